@@ -1,0 +1,51 @@
+"""The one gate that all text passes before it is stored.
+
+The order matters: a control character or a cut in the middle of a secret would hide it from the
+patterns. So we strip, drop private spans, redact, and only then shorten.
+"""
+
+from __future__ import annotations
+
+import re
+
+from engrim_core.cleaning.controls import strip_controls
+from engrim_core.cleaning.secrets import redact
+
+__all__ = ["clean_line", "clean_text", "drop_spans", "one_line", "shorten", "strip_controls"]
+
+
+def clean_text(text: str) -> str:
+    return redact(drop_spans(strip_controls(text), "private")).strip()
+
+
+def clean_line(text: str) -> str:
+    # Joining lines can bring a name and its secret together, so redact again afterwards.
+    cleaned = clean_text(text)
+    joined = one_line(cleaned)
+    return joined if joined == cleaned else redact(joined)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: max(limit - 1, 0)].rstrip() + "…"[:limit]
+
+
+def drop_spans(text: str, tag: str) -> str:
+    """Remove each `<tag>…</tag>`, nested ones too. One that is never closed runs to the end."""
+    if "<" not in text or f"<{tag}" not in text.lower():
+        return text
+    kept, depth, resume = [], 0, 0
+    for mark in re.finditer(rf"<(/?){tag}(?:\s[^<>\n]{{0,300}})?>", text, re.IGNORECASE):
+        if not mark[1]:
+            if depth == 0:
+                kept.append(text[resume : mark.start()])
+            depth += 1
+        elif depth:
+            depth -= 1
+            resume = mark.end()
+    if depth == 0:
+        kept.append(text[resume:])
+    return "".join(kept)

@@ -1,0 +1,133 @@
+"""Secrets that can be told by their shape, or by the name they are assigned to.
+
+Bare random strings are left alone, since commit hashes and UUIDs look just the same. Every pattern
+starts at a fixed word and repeats possessively, which keeps the work linear in the text.
+"""
+
+from __future__ import annotations
+
+import re
+
+from engrim_core.lean import NamedTuple
+
+
+class Shape(NamedTuple):
+    kind: str
+    hints: tuple[str, ...]  # lower case. Compiling is slow, so a pattern waits for one of these to show.
+    pattern: str  # its group `secret` is what gets masked
+
+
+_START = r"(?<![\w-])"
+_B64 = r"[A-Za-z0-9_-]"
+
+
+def _prefixed(kind: str, prefixes: str, rest: str) -> Shape:
+    choices = "|".join(re.escape(prefix) for prefix in prefixes.split())
+    return Shape(kind, tuple(prefixes.lower().split()), rf"{_START}(?P<secret>(?:{choices}){rest})")
+
+
+SHAPES = (
+    Shape(
+        "private-key",
+        ("private key",),
+        r"(?s)(?P<secret>-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+        r".*?(?:-----END [A-Z0-9 ]{0,40}-----|\Z))",
+    ),
+    _prefixed("api-key", "sk- sk_live_ sk_test_ rk_live_ rk_test_ whsec_", rf"(?:{_B64}{{16,}}+)"),
+    _prefixed("api-key", "sk-test- sk-proj- sk-ant- sk-live-", rf"{_B64}{{4,}}+"),
+    _prefixed("github-token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"\w{20,}+"),
+    _prefixed("token", "glpat- pypi-AgE dop_v1_ shpat_ sbp_ lin_api_ ya29.", rf"{_B64}{{20,}}+"),
+    _prefixed("token", "npm_ hf_ gsk_ xai- pplx-", r"[A-Za-z0-9]{30,}+"),
+    _prefixed("slack-token", "xoxb- xoxp- xoxa- xoxr- xoxs- xapp-", rf"{_B64}{{10,}}+"),
+    _prefixed("aws-key", "AKIA ASIA", r"[A-Z0-9]{16}\b"),
+    _prefixed("google-key", "AIza GOCSPX-", rf"{_B64}{{24,}}+"),
+    _prefixed("sendgrid-key", "SG.", rf"{_B64}{{16,}}+\.{_B64}{{16,}}+"),
+    _prefixed("jwt", "eyJ", rf"{_B64}{{8,}}+\.{_B64}{{8,}}+\.{_B64}*+"),
+    Shape(
+        "webhook",
+        ("hooks.slack.com", "/api/webhooks/"),
+        r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]{16,}+)",
+    ),
+    Shape("password", ("@",), r"://[^\s:/@]{0,200}+:(?![$<{\[])(?P<secret>[^\s/]{1,200})@"),
+    Shape(
+        "password",
+        ("curl ",),
+        r"\s(?:-u|--user)[ =]['\"]?[^\s:]{1,100}+:(?![$<{\[])(?P<secret>[^\s'\"]++)",
+    ),
+    Shape(
+        "authorization",
+        ("authorization",),
+        r"(?i)authorization\\?['\"]?[ \t]?[:=][ \t]?\\?['\"]?"
+        r"(?:basic|bearer|token) (?P<secret>[\w.~+/=-]{6,}+)",
+    ),
+    Shape(
+        "authorization",
+        ("bearer ", "basic "),
+        r"\b(?:[Bb]earer|Basic) (?=[\w.~+/-]{0,60}[\d=])(?P<secret>[\w.~+/=-]{16,}+)",
+    ),
+)
+
+_NAME_HINTS = ("pass", "pwd", "secret", "token", "key", "senha", "credential", "segredo")
+_ASSIGNMENT = (
+    r"(?P<name>(?i:pass(?:word|wd|phrase)|[_-]pass|[_-]pwd|senha|segredo|secret|token|credentials?"
+    r"|(?:api|access|secret|private|signing|encryption|master|auth|account|licen[sc]e)"
+    r"[ _-]?key(?:_base)?)|_KEY)"
+    r"\\?['\"`]?(?P<sign>[ \t]{0,8}+(?:=>|:=|[:=])[ \t]{0,8}+|[ ](?:(?:is|é)[ ])?)"
+    r"(?:\\?(?P<quote>['\"`])(?P<quoted>[^'\"`\n]{1,4000}?)\\?(?P=quote)|(?P<bare>[^\s'\"`,;&]{1,4000}+))"
+)
+_NOT_A_VALUE = ("$", "<", "{", "%", "[", "*", "…", "...", "=", "/", "./", "~/", "http")
+_CODE = r"[A-Za-z_][\w.]*+[(\[]|(?:self|this|process|os|env|config|settings)\.|(?i:none|null|true|false)\b"
+
+
+def redact(text: str) -> str:
+    lowered = text.lower()
+    for shape in SHAPES:
+        if any(hint in lowered for hint in shape.hints):
+            text = _mask_shape(shape, text)
+    if any(hint in lowered for hint in _NAME_HINTS):
+        text = _mask_assignments(text)
+    return text
+
+
+def _mask_shape(shape: Shape, text: str) -> str:
+    def mask(match: re.Match[str]) -> str:
+        start, end = match.span("secret")
+        return f"{text[match.start() : start]}[REDACTED:{shape.kind}]{text[end : match.end()]}"
+
+    return re.sub(shape.pattern, mask, text)
+
+
+def _mask_assignments(text: str) -> str:
+    pattern = re.compile(_ASSIGNMENT)
+    pieces, copied, position = [], 0, 0
+    while match := pattern.search(text, position):
+        # What we let stand may itself hold an assignment, as in `token: password=x`.
+        position = match.end("name")
+        value = (match["quoted"] or match["bare"].rstrip(".)}")) or "."
+        if _is_secret(value, match):
+            start = match.start("quoted" if match["quoted"] else "bare")
+            pieces += [text[copied:start], "[REDACTED:secret]"]
+            copied = position = start + len(value)
+    return "".join([*pieces, text[copied:]])
+
+
+def _is_secret(value: str, assignment: re.Match[str]) -> bool:
+    """Tell `API_TOKEN=abc123` from `token = fetch()`, `password: str` and `the token is stale`."""
+    if len(value) < 4 or value.startswith(_NOT_A_VALUE):
+        return False
+    name, sign = assignment["name"], assignment["sign"].strip()
+    assigned = sign in ("=", ":", "=>", ":=")
+    if assigned and assignment["quote"] in ("'", '"'):
+        return name != "_KEY" or _looks_random(value)
+    if re.match(_CODE, value):
+        return False
+    if assignment["sign"] == "=" and name.isupper() and name != "_KEY":
+        return True
+    if not sign:
+        return len(value) >= (8 if "pass" in name.lower() else 20) and _looks_random(value)
+    return _looks_random(value) or (value.isdigit() and name.lower() in ("password", "senha"))
+
+
+def _looks_random(value: str) -> bool:
+    mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
+    return mixed and len(value) >= 6 and " " not in value

@@ -1,0 +1,65 @@
+"""Times. All are UTC text in one fixed form, `2026-12-25T05:26:05.120Z`, so they sort as strings."""
+
+from __future__ import annotations
+
+import time
+
+DAY = 86_400
+
+
+def now() -> str:
+    return from_epoch(time.time())
+
+
+def ago(seconds: float) -> str:
+    return from_epoch(time.time() - seconds)
+
+
+def from_epoch(seconds: float) -> str:
+    whole, millis = divmod(round(seconds * 1000), 1000)
+    year, month, day, hour, minute, second = time.gmtime(whole)[:6]
+    return f"{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{millis:03}Z"
+
+
+def to_epoch(moment: str) -> float:
+    from datetime import UTC, datetime
+
+    parsed = datetime.fromisoformat(moment)
+    return (parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)).timestamp()
+
+
+def parse(value: object) -> str | None:
+    """Our form of an ISO 8601 time, or of epoch seconds or milliseconds; None for anything else."""
+    try:
+        if isinstance(value, str):
+            if len(value) == 24 and value.translate(_DIGITS_AS_ZERO) == "0000-00-00T00:00:00.000Z":
+                return value if _in_range(value) else from_epoch(to_epoch(value))
+            return from_epoch(to_epoch(value.strip()))
+        if isinstance(value, int | float) and not isinstance(value, bool) and 0 < value < 1e14:
+            return from_epoch(value / 1000 if value > 1e11 else value)
+    except (ValueError, OverflowError, OSError):
+        pass
+    return None
+
+
+def with_offset(moment: str) -> str:
+    """The form that engrim's JSON has: whole seconds and a numeric offset."""
+    return f"{moment[:19]}+00:00"
+
+
+def describe_age(moment: str) -> str:
+    """`12 min ago`, for people."""
+    seconds = time.time() - to_epoch(moment)
+    for size, unit in ((365 * DAY, "y"), (30 * DAY, "mo"), (DAY, "d"), (3600, "h"), (60, "min")):
+        if seconds >= size:
+            return f"{int(seconds // size)} {unit} ago"
+    return "just now"
+
+
+_DIGITS_AS_ZERO = str.maketrans("123456789", "0" * 9)
+
+
+def _in_range(moment: str) -> bool:
+    """Whether the time is surely real, which spares the Stop hook the import of `datetime`."""
+    date_ok = moment[:4] >= "1970" and "01" <= moment[5:7] <= "12" and "01" <= moment[8:10] <= "28"
+    return date_ok and moment[11:13] < "24" and moment[14] < "6" and moment[17] < "6"

@@ -1,0 +1,71 @@
+"""New memories, and how far each writer is trusted."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from engrim_core.cleaning.fields import check_status, clean_draft
+from engrim_core.curation.acting import acting, close_older_pointers, retire
+from engrim_core.projects import save_project
+from engrim_core.records import RESUME_POINTER, Actor, Draft, Memory, Project, Relation, Source
+from engrim_core.review.relate import find_relation
+from engrim_core.settings import load_settings
+from engrim_core.store import Store
+from engrim_core.store.memories import find_memory, get_memory
+from engrim_core.store.revisions import Action
+from engrim_core.store.sources import add_source
+
+
+class Added(NamedTuple):
+    memory: Memory
+    related: Memory | None  # what it seems to repeat or reverse; `memory.relation` says which
+
+
+def add_memory(
+    store: Store,
+    actor: Actor,
+    project: Project,
+    draft: Draft,
+    *,
+    status: str = "active",
+    pinned: bool = False,
+    supersedes: int | None = None,
+    source: Source | None = None,
+) -> Added:
+    """Store what a person or an agent wrote.
+
+    An agent's write follows the `approval` setting. Its replacement of an approved memory is only a
+    proposal, and stays out of use until a person agrees.
+    """
+    draft = clean_draft(draft._replace(origin_agent=draft.origin_agent or actor.name))
+    status = check_status(status)
+    relation = Relation("supersedes", supersedes) if supersedes else None
+    if relation is None and RESUME_POINTER not in draft.tags:
+        relation = find_relation(store, project, draft.summary)
+    with acting(store, actor, "add") as action:
+        project = save_project(store, project)
+        old = get_memory(store, supersedes) if supersedes else None
+        fields = _standing(action, project, status, old)
+        if relation:
+            fields |= {"relation_kind": relation.kind, "relation_id": relation.id}
+        memory = action.create(project.id, draft, pinned=pinned and actor.kind == "person", **fields)
+        if source:
+            add_source(store, memory.id, source)
+        if old and memory.status == "active":
+            retire(action, old, memory)
+        close_older_pointers(action, memory)
+    return Added(get_memory(store, memory.id), find_memory(store, relation.id) if relation else None)
+
+
+def _standing(action: Action, project: Project, status: str, replacing: Memory | None) -> dict[str, Any]:
+    """The status and approval that a new memory starts with."""
+    if action.actor.kind == "person":
+        if status == "candidate":
+            return {"status": status}
+        return {"status": status, "approved_at": action.at, "approved_by": action.actor.name}
+    approval = load_settings(project).approval
+    if approval == "required" or (replacing and replacing.approved_at):
+        return {"status": "candidate"}
+    if approval == "auto":
+        return {"status": "active", "approved_at": action.at, "approved_by": "auto"}
+    return {"status": "active"}

@@ -1,0 +1,124 @@
+"""Changing memories that exist. Each function is one undo step, however many it touches."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from engrim_core.cleaning.fields import check_status, check_type, clean_tags
+from engrim_core.curation.acting import acting, close_older_pointers, load_all, require_person
+from engrim_core.curation.adding import add_memory
+from engrim_core.curation.settling import activate
+from engrim_core.errors import EditConflict
+from engrim_core.projects import get_project, save_project
+from engrim_core.records import Actor, Draft, Memory, Project
+from engrim_core.store import Store
+from engrim_core.store.memories import Filter, get_memories, get_memory, list_ids
+
+
+def draft_of(memory: Memory) -> Draft:
+    return Draft(*(getattr(memory, field) for field in Draft._fields))
+
+
+def edit_memory(store: Store, actor: Actor, base: Memory, edited: Draft) -> Memory:
+    """Apply what differs between `base`, the memory as the editor saw it, and `edited`.
+
+    Others' changes to other fields are kept; a change to the same field raises `EditConflict`.
+    An agent's edit of an approved memory becomes a proposal to replace it, and that is returned.
+    """
+    changes = {name: value for name, value in edited._asdict().items() if value != getattr(base, name)}
+    with acting(store, actor, "edit") as action:
+        current = get_memory(store, base.id)
+        for name, value in changes.items():
+            if getattr(current, name) not in (getattr(base, name), value):
+                raise EditConflict(f"the {name} of #{base.id} was changed by someone else meanwhile")
+        if actor.kind == "person" or current.waiting:
+            memory = action.update(current, **changes)
+            if "tags" in changes:
+                close_older_pointers(action, memory)
+            return memory
+    proposal = draft_of(current)._replace(**changes)._replace(origin_agent=actor.name)
+    return add_memory(
+        store, actor, get_project(store, current.project_id), proposal, supersedes=base.id
+    ).memory
+
+
+def retag(
+    store: Store, actor: Actor, ids: Sequence[int], *, add: Sequence[str] = (), remove: Sequence[str] = ()
+) -> list[Memory]:
+    dropped = {tag.casefold() for tag in remove}
+    return _change_each(
+        store,
+        actor,
+        "tag",
+        ids,
+        lambda m: {"tags": (*(t for t in m.tags if t.casefold() not in dropped), *add)},
+    )
+
+
+def rename_tag(
+    store: Store, actor: Actor, old: str, new: str, projects: tuple[int, ...] | None = None
+) -> list[Memory]:
+    """Rename a tag everywhere. Renaming it to one that exists merges the two; to nothing, removes it."""
+    ids = list_ids(store, Filter(projects, statuses=(), tags=(old,)))
+
+    def renamed(memory: Memory) -> dict[str, Any]:
+        return {"tags": clean_tags(new if tag.casefold() == old.casefold() else tag for tag in memory.tags)}
+
+    return _change_each(store, actor, "rename tag", ids, renamed)
+
+
+def retype(store: Store, actor: Actor, ids: Sequence[int], type_name: str) -> list[Memory]:
+    checked = check_type(type_name)
+    return _change_each(store, actor, "retype", ids, lambda _: {"type": checked})
+
+
+def set_pinned(store: Store, actor: Actor, ids: Sequence[int], pinned: bool) -> list[Memory]:
+    fields = {"pinned": True, "excluded": False} if pinned else {"pinned": False}
+    return _change_each(store, actor, "pin" if pinned else "unpin", ids, lambda _: fields)
+
+
+def set_excluded(store: Store, actor: Actor, ids: Sequence[int], excluded: bool) -> list[Memory]:
+    fields = {"excluded": True, "pinned": False} if excluded else {"excluded": False}
+    return _change_each(store, actor, "exclude" if excluded else "include", ids, lambda _: fields)
+
+
+def move(store: Store, actor: Actor, ids: Sequence[int], project: Project) -> list[Memory]:
+    load_all(store, ids)
+    project_id = save_project(store, project).id
+    return _change_each(store, actor, "move", ids, lambda _: {"project_id": project_id})
+
+
+def delete(store: Store, actor: Actor, ids: Sequence[int]) -> list[Memory]:
+    """Move memories to the trash."""
+    return _change_each(store, actor, "delete", ids, lambda _: {"status": "deleted"})
+
+
+def restore(store: Store, actor: Actor, ids: Sequence[int]) -> list[Memory]:
+    """Bring retired or deleted memories back. One that was never approved returns to the queue."""
+
+    def restored(memory: Memory) -> dict[str, Any]:
+        status = "active" if memory.approved_at or memory.status == "active" else "candidate"
+        return {"status": status, "replaced_by": None, "merged": False, "reason": None}
+
+    return _change_each(store, actor, "restore", ids, restored)
+
+
+def set_status(store: Store, actor: Actor, ids: Sequence[int], status: str) -> list[Memory]:
+    require_person(actor, "retire or revive")
+    status = check_status(status)
+    with acting(store, actor, f"mark {status}") as action:
+        for memory in load_all(store, ids):
+            if status == "active":
+                activate(action, memory)
+            else:
+                action.update(memory, status=status)
+    return get_memories(store, ids)
+
+
+def _change_each(
+    store: Store, actor: Actor, verb: str, ids: Sequence[int], fields: Callable[[Memory], dict[str, Any]]
+) -> list[Memory]:
+    require_person(actor, verb.split()[0])
+    with acting(store, actor, verb) as action:
+        return [action.update(memory, **fields(memory)) for memory in load_all(store, ids)]

@@ -1,0 +1,122 @@
+"""A memory's past, and undo and redo. All three read the revisions, so they work across restarts."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from engrim_core.curation.acting import acting, require_person
+from engrim_core.curation.editing import draft_of
+from engrim_core.errors import Refusal
+from engrim_core.projects import get_project
+from engrim_core.records import Actor, Memory
+from engrim_core.store import Store
+from engrim_core.store.memories import get_memory
+from engrim_core.store.revisions import Action, read_fields
+
+
+class Revision(NamedTuple):
+    id: int
+    verb: str
+    actor: Actor
+    at: str
+    before: dict[str, Any] | None  # None when the memory was created
+    after: dict[str, Any]
+    memory: Memory  # as this revision left it
+
+
+class Step(NamedTuple):
+    """An action that was undone or redone."""
+
+    verb: str
+    actor: Actor
+    ids: list[int]
+    kept: list[int]  # changed by someone since, so left as they are in that respect
+
+    def describe(self) -> str:
+        target = f"#{self.ids[0]}" if len(self.ids) == 1 else f"{len(self.ids):,} memories"
+        by = "" if self.actor.kind == "person" else f" by {self.actor.name}"
+        kept = (
+            f"; later changes to {', '.join(f'#{i}' for i in self.kept[:5])} were kept" if self.kept else ""
+        )
+        return f"{self.verb} {target}{by}{kept}"
+
+
+def history(store: Store, memory_id: int) -> list[Revision]:
+    """Newest first."""
+    memory = get_memory(store, memory_id)
+    rows = store.rows(
+        "SELECT r.id, verb, actor_kind, actor, at, before, after FROM revisions AS r"
+        " JOIN actions ON actions.id = action_id WHERE memory_id = ? ORDER BY r.id DESC",
+        (memory_id,),
+    )
+    revisions = []
+    for revision_id, verb, kind, name, at, before, after in rows:
+        earlier = read_fields(before) if before else None
+        revisions.append(
+            Revision(revision_id, verb, Actor(kind, name), at, earlier, read_fields(after), memory)
+        )
+        memory = memory._replace(**earlier or {})
+        if earlier and "project_id" in earlier:
+            memory = memory._replace(project=get_project(store, memory.project_id).name)
+    return revisions
+
+
+def restore_revision(store: Store, actor: Actor, memory_id: int, revision_id: int) -> Memory:
+    """Bring back the wording, type and tags that a revision left."""
+    require_person(actor, "restore")
+    with acting(store, actor, "restore") as action:
+        for revision in history(store, memory_id):
+            if revision.id == revision_id:
+                return action.update(get_memory(store, memory_id), **draft_of(revision.memory)._asdict())
+    raise Refusal(f"#{memory_id} has no revision {revision_id}: `history {memory_id}` lists them")
+
+
+def undo(store: Store, actor: Actor, *, agents_too: bool = False) -> Step:
+    """Take back a person's last action; with `agents_too`, the last by anyone but the scanner."""
+    require_person(actor, "undo a change to")
+    with acting(store, actor, "undo", undoable=False) as action:
+        action_id = store.value(
+            "SELECT id FROM actions WHERE state = 'done' AND (actor_kind = 'person' OR ?)"
+            " AND EXISTS (SELECT 1 FROM revisions WHERE action_id = actions.id) ORDER BY id DESC LIMIT 1",
+            (agents_too,),
+        )
+        if action_id is None:
+            raise Refusal("there is nothing to undo")
+        return _replay(action, action_id, backwards=True)
+
+
+def redo(store: Store, actor: Actor) -> Step:
+    require_person(actor, "redo a change to")
+    with acting(store, actor, "redo", undoable=False) as action:
+        action_id = store.value(
+            "SELECT min(id) FROM actions WHERE state = 'undone'"
+            " AND EXISTS (SELECT 1 FROM revisions WHERE action_id = actions.id)"
+        )
+        if action_id is None:
+            raise Refusal("there is nothing to redo")
+        return _replay(action, action_id, backwards=False)
+
+
+def _replay(action: Action, action_id: int, *, backwards: bool) -> Step:
+    store = action.store
+    rows = store.rows(
+        "SELECT memory_id, before, after FROM revisions WHERE action_id = ? ORDER BY id", (action_id,)
+    )
+    kept = []
+    for memory_id, stored_before, stored_after in reversed(rows) if backwards else rows:
+        # Before it was created, a memory might as well have been in the trash.
+        before: dict[str, Any] = read_fields(stored_before) if stored_before else {"status": "deleted"}
+        after = read_fields(stored_after)
+        start, end = (after, before) if backwards else (before, after)
+        memory = get_memory(store, memory_id)
+        fields = {name: end[name] for name in before if getattr(memory, name) in (start[name], end[name])}
+        if "project_id" in fields and not get_project(store, fields["project_id"]).id:
+            del fields["project_id"]
+        if len(fields) < len(before):
+            kept.append(memory_id)
+        action.update(memory, **fields)
+    store.execute("UPDATE actions SET state = ? WHERE id = ?", ("undone" if backwards else "done", action_id))
+    verb, kind, name = store.row("SELECT verb, actor_kind, actor FROM actions WHERE id = ?", (action_id,))
+    return Step(
+        verb, Actor(kind, name), list(dict.fromkeys(row[0] for row in rows)), list(dict.fromkeys(kept))
+    )

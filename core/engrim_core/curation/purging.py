@@ -1,0 +1,92 @@
+"""Erasing for good. Unlike everything else, this can't be undone."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from engrim_core.curation.acting import load_all
+from engrim_core.errors import Refusal, StoreBusy
+from engrim_core.records import GLOBAL_ID, Project
+from engrim_core.sessions.forgetting import forget_turns
+from engrim_core.store import Store
+
+_IDS = "(SELECT value FROM json_each(?))"
+
+
+class Purged(NamedTuple):
+    memories: int
+    turns: int
+
+
+def purge_memories(store: Store, ids: Sequence[int]) -> Purged:
+    """Erase memories with their history and quotes, and the turns that they were quoted from."""
+    with store.transaction():
+        listed = json.dumps([memory.id for memory in load_all(store, ids)])
+        turn_ids = store.column(f"SELECT turn_id FROM sources WHERE memory_id IN {_IDS}", (listed,))
+        purged = _erase(store, ids, turn_ids)
+    _scrub(store)
+    return purged
+
+
+def purge_session(store: Store, host_id: str) -> Purged:
+    """Erase a session's turns and quotes, and the proposals that rest on nothing else."""
+    with store.transaction():
+        if not store.value("SELECT 1 FROM sessions WHERE host_id = ?", (host_id,)):
+            raise Refusal(f"there is no session '{host_id}': `logs --json` shows their ids")
+        turn_ids = store.column(
+            "SELECT id FROM turns WHERE session_id IN (SELECT id FROM sessions WHERE host_id = ?)", (host_id,)
+        )
+        proposals = store.column(
+            """SELECT memory_id FROM sources JOIN memories AS m ON m.id = memory_id
+               WHERE approved_at IS NULL AND memory_id IN (SELECT memory_id FROM sources WHERE session = ?1)
+               GROUP BY memory_id HAVING min(session = ?1)""",
+            (host_id,),
+        )
+        purged = _erase(store, proposals, turn_ids)
+        for table, column in (("sources", "session"), ("deliveries", "session"), ("sessions", "host_id")):
+            store.execute(f"DELETE FROM {table} WHERE {column} = ?", (host_id,))
+    _scrub(store)
+    return purged
+
+
+def purge_project(store: Store, project: Project) -> Purged:
+    if not project.id:
+        raise Refusal(f"there is no project '{project.name}': `projects` lists them")
+    with store.transaction():
+        ids = store.column("SELECT id FROM memories WHERE project_id = ?", (project.id,))
+        turn_ids = store.column(
+            "SELECT id FROM turns WHERE session_id IN (SELECT id FROM sessions WHERE project_id = ?)",
+            (project.id,),
+        )
+        purged = _erase(store, ids, turn_ids)
+        store.execute("DELETE FROM sessions WHERE project_id = ?", (project.id,))
+        store.execute("DELETE FROM projects WHERE id = ? AND id != ?", (project.id, GLOBAL_ID))
+    _scrub(store)
+    return purged
+
+
+def _erase(store: Store, memory_ids: Sequence[int], turn_ids: Sequence[int]) -> Purged:
+    listed = (json.dumps(list(memory_ids)),)
+    store.execute(f"UPDATE memories SET replaced_by = NULL, merged = 0 WHERE replaced_by IN {_IDS}", listed)
+    store.execute(
+        f"UPDATE memories SET relation_kind = NULL, relation_id = NULL WHERE relation_id IN {_IDS}", listed
+    )
+    return Purged(
+        store.execute(f"DELETE FROM memories WHERE id IN {_IDS}", listed), forget_turns(store, turn_ids)
+    )
+
+
+def _scrub(store: Store) -> None:
+    """Deleted text lingers in index segments, free pages and the WAL until each is rewritten."""
+    for index in store.column(
+        "SELECT name FROM sqlite_schema WHERE sql LIKE 'CREATE VIRTUAL TABLE%USING fts5 %'"
+    ):
+        store.execute(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
+    store.execute("VACUUM")
+    if store.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+        raise StoreBusy(
+            "it is erased, but a process that is reading the store keeps a copy in the WAL file: "
+            "close the other programs that use it"
+        )

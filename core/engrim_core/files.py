@@ -1,0 +1,47 @@
+"""Reading and writing text files as people keep them."""
+
+from __future__ import annotations
+
+import codecs
+import os
+
+from engrim_core import locations
+
+
+def decode(data: bytes) -> str:
+    """Text from UTF-8, UTF-16 or Windows-1252 bytes, without any byte-order mark."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", "replace")
+    if b"\0" in data[:2] and len(data) % 2 == 0:
+        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le", "replace")
+    try:
+        return data.decode().lstrip("\ufeff")
+    except UnicodeDecodeError:
+        repaired = data.decode(errors="replace")
+        # One damaged byte in a UTF-8 file must not garble every accent in it.
+        if not repaired.replace("\ufffd", "").isascii():
+            return repaired.lstrip("\ufeff")
+        return data.decode("cp1252", "replace")
+
+
+def read_text(path: str) -> str:
+    with open(path, "rb") as file:
+        return decode(file.read())
+
+
+def write_atomically(path: str, data: bytes) -> None:
+    """Replace a file in one step, through any symlink and keeping its mode. A new file is private."""
+    target = os.path.realpath(path)
+    locations.make_private_folder(os.path.dirname(target))
+    temporary = f"{target}.{os.urandom(4).hex()}.tmp"
+    try:
+        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if os.path.exists(target):
+            os.chmod(temporary, os.stat(target).st_mode & 0o7777)
+        os.replace(temporary, target)
+    finally:
+        if os.path.exists(temporary):
+            os.remove(temporary)

@@ -1,0 +1,35 @@
+"""Where our own files live. Paths are strings, because `pathlib` is slow to import."""
+
+from __future__ import annotations
+
+import os
+
+
+def absolute(path: str) -> str:
+    return os.path.abspath(os.path.expanduser(path))
+
+
+def from_environment(variable: str, default: str) -> str:
+    """The path that a variable names. An empty variable counts as unset."""
+    return absolute(os.environ.get(variable, "").strip() or default)
+
+
+def home() -> str:
+    return from_environment("ENGRIM_HOME", "~/.engrim")
+
+
+def store_path(chosen: str | None = None) -> str:
+    """The `--db` flag, else `ENGRIM_DB`, else the default."""
+    return absolute(chosen) if chosen else from_environment("ENGRIM_DB", os.path.join(home(), "memory.db"))
+
+
+def config_path() -> str:
+    return os.path.join(home(), "config.toml")
+
+
+def models_folder() -> str:
+    return from_environment("ENGRIM_MODELS", os.path.join(home(), "models"))
+
+
+def make_private_folder(path: str) -> None:
+    os.makedirs(path, mode=0o700, exist_ok=True)

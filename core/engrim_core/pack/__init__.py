@@ -1,0 +1,133 @@
+"""The pack: what an agent is told when its session starts."""
+
+from __future__ import annotations
+
+from engrim_core.lean import TYPE_CHECKING, NamedTuple
+from engrim_core.pack import layout
+from engrim_core.pack.limits import Limit
+from engrim_core.pack.ranking import offered
+from engrim_core.projects import reading_scope
+from engrim_core.settings import load_settings
+from engrim_core.store.memories import count_memories
+from engrim_core.words import words
+
+if TYPE_CHECKING:
+    from collections.abc import Collection, Sequence
+
+    from engrim_core.records import Memory, Project
+    from engrim_core.store import Store
+
+# After this many in a row have not fitted, the pack is full. It keeps the cost flat as the store grows.
+_MISSES_WHEN_FULL = 16
+_MOST_REPEATS = 200
+_CHARACTERS_PER_TOKEN = 4
+
+NO_ROOM = "no room left in the budget"
+
+
+class Entry(NamedTuple):
+    memory: Memory
+    included: bool
+    reason: str
+
+
+class Pack(NamedTuple):
+    text: str  # exactly what the agent gets; empty when there is nothing to say
+    entries: list[Entry]  # those that were weighed, in order. `explaining` covers all the others.
+    total: int  # active memories in scope
+    budget: int
+    scope: tuple[int, ...]
+    capped_by: Limit | None  # the host's limit, when that and not the budget left something out
+
+    @property
+    def memories(self) -> list[Memory]:
+        return [entry.memory for entry in self.entries if entry.included]
+
+    @property
+    def tokens(self) -> int:
+        """An estimate."""
+        return -(-len(self.text) // _CHARACTERS_PER_TOKEN)
+
+
+def build_pack(
+    store: Store,
+    project: Project,
+    budget: int | None = None,
+    limit: Limit | None = None,
+    *,
+    adding: Sequence[Memory] = (),
+    without: Collection[int] = (),
+) -> Pack:
+    """Fill the budget, in characters, and stay within the host's `limit`.
+
+    `adding` and `without` preview the pack as it would be with some memories approved or retired.
+    """
+    budget = load_settings(project).budget if budget is None else budget
+    scope = reading_scope(project)
+    total = count_memories(store, scope) + sum(m.status != "active" for m in adding) - len(without)
+    filling = _Filling(layout.frame(project, total, total), budget, limit)
+    entries: list[Entry] = []
+    misses = repeats = 0
+    for memory, section, reason in offered(store, scope, adding, without):
+        original = None if memory.pinned else filling.repeated_by(memory)
+        if original:
+            repeats += 1
+            entries.append(Entry(memory, False, f"repeats #{original.id}"))
+        elif obstacle := filling.add(memory, section):
+            misses += not memory.pinned
+            entries.append(Entry(memory, False, obstacle))
+        else:
+            misses = 0
+            entries.append(Entry(memory, True, reason))
+        if misses >= _MISSES_WHEN_FULL or repeats >= _MOST_REPEATS:
+            break
+    text = layout.render(project, total, filling.sections)
+    return Pack(text, entries, total, budget, scope, limit if filling.hit_limit else None)
+
+
+class _Filling:
+    """The sections so far, and the room that is left."""
+
+    def __init__(self, frame: str, budget: int, limit: Limit | None) -> None:
+        self.sections: dict[str, list[str]] = {}
+        self.hit_limit = False
+        self._limit = limit
+        self._characters = budget - len(frame)
+        self._units = limit.size - limit.measure(frame) if limit else 0
+        self._wordings: dict[tuple[str, ...], Memory] = {}
+
+    def repeated_by(self, memory: Memory) -> Memory | None:
+        return self._wordings.get(_wording(memory))
+
+    def add(self, memory: Memory, section: str) -> str | None:
+        """Add the memory's line, or say what is in the way."""
+        heading = "" if section in self.sections else layout.heading(section)
+        if section == layout.RESUME:
+            # The pointer always comes, but leaves room for the rest. Any character fits in four units.
+            room = min(self._characters, self._units // 4) if self._limit else self._characters
+            line = layout.pointer_line(memory, max(room // 2, min(room, 400)) - len(heading))
+        else:
+            line = layout.line(memory)
+        if len(heading + line) > self._characters:
+            return NO_ROOM
+        if self._limit:
+            if (units := self._limit.measure(heading + line)) > self._units:
+                self.hit_limit = True
+                return f"no room left in {self._limit.describe()}"
+            self._units -= units
+        self._characters -= len(heading + line)
+        self.sections.setdefault(section, []).append(line)
+        self._wordings[_wording(memory)] = memory
+        return None
+
+
+_FILLER = frozenset(
+    {"the", "a", "an", "we", "our", "is", "are", "please", "o", "os", "as", "um", "uma", "nós"}
+)
+
+
+def _wording(memory: Memory) -> tuple[str, ...]:
+    """Equal for near-duplicates. Any other word, or another order, could reverse the meaning."""
+    kept = tuple(word for word in words(memory.summary) if word not in _FILLER)
+    symbols = "".join(character for character in memory.summary if character in "+#<>=")
+    return (*kept, symbols) if kept else (memory.summary,)

@@ -1,0 +1,67 @@
+"""How the pack reads. A memory gets one line that starts with its id, so it can't forge another."""
+
+from __future__ import annotations
+
+from engrim_core.cleaning import one_line, shorten, strip_controls
+from engrim_core.lean import TYPE_CHECKING
+from engrim_core.records import GLOBAL_ID, TYPES
+
+if TYPE_CHECKING:
+    from engrim_core.records import Memory, Project
+
+# All that we tell an agent is wrapped in this tag, which is also how we avoid reading it back from a log.
+TAG = "engrim-memory"
+RESUME = "▶ resume here"
+PINNED = "pinned"
+
+_SECTION_ORDER = (RESUME, PINNED, *TYPES)
+_LONGEST_SUMMARY = 300
+_LONGEST_TAGS = 60
+
+
+def wrap(body: str) -> str:
+    return f"<{TAG}>\n{body}</{TAG}>\n"
+
+
+def frame(project: Project, shown: int, total: int, body: str = "") -> str:
+    return wrap(f"Memory for {shorten(inert(project.short_name), 60)}: {shown} of {total}\n{body}")
+
+
+def render(project: Project, total: int, sections: dict[str, list[str]]) -> str:
+    if not sections:
+        return ""
+    body = "".join(heading(name) + "".join(sections[name]) for name in _SECTION_ORDER if name in sections)
+    return frame(project, sum(map(len, sections.values())), total, body)
+
+
+def heading(section: str) -> str:
+    return f"[{section.upper()}]\n"
+
+
+def line(memory: Memory) -> str:
+    longest = len(memory.summary) if memory.pinned else _LONGEST_SUMMARY
+    tags = f"  ({shorten(inert(', '.join(memory.tags)), _LONGEST_TAGS)})" if memory.tags else ""
+    scope = " · global" if memory.project_id == GLOBAL_ID else ""
+    return f"{opening(memory)}{shorten(inert(memory.summary), longest)}{tags}{scope}\n"
+
+
+def pointer_line(memory: Memory, room: int) -> str:
+    text = inert(f"{memory.summary} — {memory.detail}" if memory.detail else memory.summary)
+    return f"{opening(memory)}{shorten(text, max(room - len(opening(memory)) - 1, 10))}\n"
+
+
+def opening(memory: Memory) -> str:
+    """The mark comes before the memory's own text, so that text can't hide it."""
+    mark = f"[unreviewed, from {inert(memory.origin_agent or 'an agent')}] " if memory.unreviewed else ""
+    return f"- #{memory.id} {mark}"
+
+
+def inert(text: str) -> str:
+    """One line that can't open or close our tag."""
+    text = one_line(strip_controls(text))
+    if "<" not in text:
+        return text
+    first, *rest = text.split("<")
+    return first + "".join(
+        ("‹" if part.lstrip("/ ").lower().startswith(TAG) else "<") + part for part in rest
+    )

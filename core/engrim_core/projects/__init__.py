@@ -1,0 +1,153 @@
+"""Which project a folder or a label means. Every entry point asks here."""
+
+from __future__ import annotations
+
+import os
+
+from engrim_core import locations
+from engrim_core.cleaning import one_line, strip_controls
+from engrim_core.lean import TYPE_CHECKING
+from engrim_core.projects import checkout
+from engrim_core.records import GLOBAL_ID, GLOBAL_NAME, Project, short_name
+from engrim_core.settings import load_settings
+
+if TYPE_CHECKING:
+    from engrim_core.store import Store
+
+
+def resolve_project(store: Store, label: str | None = None, cwd: str | None = None) -> Project:
+    """The project that `label` names, else the environment, else the folder. This never writes."""
+    label = chosen_label(label)
+    return named_project(store, label, cwd) if label else project_of_folder(store, cwd or _cwd())
+
+
+def chosen_label(flag: str | None) -> str | None:
+    """The project that was asked for by flag or variable; None leaves it to the folder."""
+    if not flag or flag == "auto":
+        flag = os.environ.get("ENGRIM_PROJECT") or os.environ.get("CLAUDE_PROJECT_TAG") or ""
+    return flag.strip() or None
+
+
+def named_project(store: Store, label: str, cwd: str | None = None) -> Project:
+    """A path means that folder's project. A label means the project of that name, in any case."""
+    label = _printable(label)
+    if (
+        label in (".", "..", "~")
+        or label.startswith(("./", "../", "~/", ".\\", "..\\"))
+        or os.path.isabs(label)
+    ):
+        return project_of_folder(store, os.path.join(cwd or _cwd(), os.path.expanduser(label)))
+    if known := _find(store, f"label:{label}") or _find(store, f"path:{label}"):
+        return known
+    alike = [
+        project_id
+        for project_id, name in store.rows("SELECT id, name FROM projects WHERE id != ?", (GLOBAL_ID,))
+        if label.casefold() in (name.casefold(), short_name(name).casefold())
+    ]
+    if len(alike) > 1 and (here := project_of_folder(store, cwd or _cwd())).id in alike:
+        return here
+    return get_project(store, alike[0]) if len(alike) == 1 else Project(0, label, (f"label:{label}",))
+
+
+def project_of_folder(store: Store, folder: str) -> Project:
+    """The folder may be a subfolder, a worktree or a clone, or be gone."""
+    root = checkout.find_root(os.path.realpath(locations.absolute(folder.replace("\0", ""))))
+    keys = (*checkout.identity_keys(root), f"path:{_printable(root)}")
+    known = _match(store, keys)
+    if not (known and _is_settled(known, keys)) and (commit := checkout.first_commit(root)):
+        keys = (*keys[:-1], f"commit:{commit}", keys[-1])
+        known = _match(store, keys)
+    if known is None and not os.path.exists(root):
+        known = _enclosing(store, _printable(root))
+    if known is None:
+        return Project(0, _printable(root), keys, root)
+    return known._replace(keys=tuple(dict.fromkeys((*known.keys, *keys))), root=root)
+
+
+def save_project(store: Store, project: Project) -> Project:
+    """Make sure that the project has a row, and is known by every key that it was resolved with."""
+    with store.transaction():
+        # Another process may have saved it since it was resolved.
+        known = get_project(store, project.id) if project.id else _match(store, project.keys)
+        if known is None or not known.id:
+            uid = next((key for key in project.keys if not key.startswith("checkout:")), project.name)
+            new_id = store.insert("INSERT INTO projects (uid, name) VALUES (?, ?)", (uid, project.name))
+            known = Project(new_id, project.name)
+        for key in [key for key in project.keys if key not in known.keys]:
+            # A folder passes to whoever lives there now; a first commit stays with the first to show it.
+            verb = "REPLACE" if key.startswith("path:") else "IGNORE"
+            store.execute(f"INSERT OR {verb} INTO project_keys VALUES (?, ?)", (key, known.id))
+        if _has_moved(known, project.root):
+            store.execute(
+                "UPDATE projects SET name = ? WHERE id = ?", (_printable(project.root or ""), known.id)
+            )
+        return get_project(store, known.id)._replace(root=project.root)
+
+
+def get_project(store: Store, project_id: int) -> Project:
+    name = store.value("SELECT name FROM projects WHERE id = ?", (project_id,))
+    keys = store.column("SELECT key FROM project_keys WHERE project_id = ?", (project_id,))
+    return Project(project_id, name, tuple(keys)) if name is not None else Project(0, "")
+
+
+def reading_scope(project: Project) -> tuple[int, ...]:
+    """The projects whose memories this one reads: itself, and the global ones unless they are hidden."""
+    if project.name != GLOBAL_NAME and load_settings(project).global_memories:
+        return (project.id, GLOBAL_ID)
+    return (project.id,)
+
+
+def _find(store: Store, key: str) -> Project | None:
+    project_id = store.value("SELECT project_id FROM project_keys WHERE key = ?", (key,))
+    return get_project(store, project_id) if project_id else None
+
+
+def _match(store: Store, keys: tuple[str, ...]) -> Project | None:
+    """The project of the strongest key. A weak key counts only while no stronger one disagrees."""
+    for key in keys:
+        known = _find(store, key)
+        if known is None:
+            continue
+        shared = _kinds(known.keys) & _kinds(keys)
+        if key.startswith(("commit:", "path:")) and "remote" in shared:
+            continue  # a fork, or another project made from the same template
+        if key.startswith("path:") and "commit" in shared:
+            continue  # an unrelated repository where the old one used to be
+        return known
+    return None
+
+
+def _kinds(keys: tuple[str, ...]) -> set[str]:
+    return {key.partition(":")[0] for key in keys}
+
+
+def _is_settled(known: Project, keys: tuple[str, ...]) -> bool:
+    """Whether asking git for the first commit, which takes a process, could tell us nothing new."""
+    strong = [key for key in keys if key in known.keys and not key.startswith("path:")]
+    return bool(strong) and bool({"commit", "remote"} & _kinds(known.keys))
+
+
+def _enclosing(store: Store, missing: str) -> Project | None:
+    """For a folder that is gone: the repository that it was in, if we knew it."""
+    for folder in checkout.parents(missing):
+        if (known := _find(store, f"path:{folder}")) and "checkout" in _kinds(known.keys):
+            return known
+    return None
+
+
+def _has_moved(known: Project, root: str | None) -> bool:
+    if root is None or not os.path.isabs(known.name):
+        return False
+    return not os.path.exists(known.name) and os.path.exists(root)
+
+
+def _printable(name: str) -> str:
+    stripped = strip_controls(name).strip()
+    return stripped if stripped.isprintable() else one_line(stripped)
+
+
+def _cwd() -> str:
+    try:
+        return os.getcwd()
+    except OSError:
+        return os.environ.get("PWD") or os.path.expanduser("~")

@@ -1,0 +1,121 @@
+"""What a folder's own files say about the repository it belongs to.
+
+Hooks ask on every prompt, so this reads `.git` directly. Only `first_commit` starts git.
+"""
+
+from __future__ import annotations
+
+import os
+
+from engrim_core.lean import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_REPOSITORY_MARKS = (".git", ".hg", ".svn")
+
+
+def parents(folder: str) -> Iterator[str]:
+    """The folder and those above it, stopping short of the home folder and the root."""
+    home = os.path.realpath(os.path.expanduser("~"))
+    while folder != home and (parent := os.path.dirname(folder)) != folder:
+        yield folder
+        folder = parent
+
+
+def find_root(folder: str) -> str:
+    """The nearest repository, else the nearest folder with agent settings, else the folder itself."""
+    for marks in (_REPOSITORY_MARKS, (".claude",)):
+        for candidate in parents(folder):
+            if any(os.path.exists(os.path.join(candidate, mark)) for mark in marks):
+                return candidate
+    return folder
+
+
+def identity_keys(root: str, hops: int = 3) -> list[str]:
+    """The remote, if there is one, and a stamp that this checkout keeps when it is moved."""
+    git_dir = _git_dir(root)
+    if git_dir is None:
+        return []
+    url = _remote_url(git_dir)
+    stamps = [f"checkout:{_stamp(git_dir)}"]
+    if remote := normalise_remote(url):
+        return [f"remote:{remote}", *stamps]
+    if url and hops:
+        # A clone of a folder on this machine is whatever that folder is.
+        source = os.path.join(root, url.removeprefix("file://")).removesuffix("/.git")
+        return [*identity_keys(source, hops - 1), *stamps]
+    return stamps
+
+
+def normalise_remote(url: str) -> str | None:
+    """`github.com/acme/shop` for every way to spell it, without credentials. None for a local path."""
+    scheme, separator, rest = url.partition("://")
+    if separator:
+        authority, _, path = rest.partition("/")
+    else:
+        authority, separator, path = url.partition(":")
+    if not separator or scheme == "file" or len(authority) < 2 or "/" in authority:
+        return None
+    host = authority.rpartition("@")[2].partition(":")[0].removeprefix("www.").removeprefix("ssh.")
+    return f"{host}/{path.strip('/').removesuffix('.git')}".lower()
+
+
+def first_commit(root: str) -> str | None:
+    git_dir = _git_dir(root)
+    if git_dir is None or os.path.exists(os.path.join(git_dir, "shallow")) or not _has_commits(git_dir):
+        return None
+    import subprocess
+
+    command = ["git", "--git-dir", git_dir, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--"]
+    try:
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=5, check=True)
+    except (OSError, subprocess.SubprocessError):
+        return None
+    return done.stdout.decode().strip() or None
+
+
+def _git_dir(root: str) -> str | None:
+    """The folder that all of a repository's worktrees share."""
+    path = os.path.join(root, ".git")
+    if os.path.isfile(path):
+        path = os.path.join(root, _read(path).removeprefix("gitdir:").strip())
+        path = os.path.join(path, _read(os.path.join(path, "commondir")).strip())
+    return os.path.normpath(path) if os.path.isdir(path) else None
+
+
+def _remote_url(git_dir: str) -> str:
+    urls: dict[str, str] = {}
+    remote = None
+    for line in _read(os.path.join(git_dir, "config")).splitlines():
+        line = line.strip()
+        if line.startswith("["):
+            remote = line.split('"')[1] if line.lower().startswith('[remote "') else None
+        elif remote and line.partition("=")[0].strip().lower() == "url":
+            urls.setdefault(remote, line.partition("=")[2].strip().strip('"'))
+    return urls.get("origin") or urls.get("upstream") or next(iter(urls.values()), "")
+
+
+def _stamp(git_dir: str) -> str:
+    """`git init` writes `description` and nothing touches it again. An inode alone would be reused."""
+    for name in ("description", "config", ""):
+        try:
+            status = os.stat(os.path.join(git_dir, name))
+        except OSError:
+            continue
+        return f"{status.st_ino}-{status.st_mtime_ns}"
+    return git_dir
+
+
+def _has_commits(git_dir: str) -> bool:
+    heads = os.path.join(git_dir, "refs", "heads")
+    packed = any(os.path.exists(os.path.join(git_dir, name)) for name in ("packed-refs", "reftable"))
+    return packed or (os.path.isdir(heads) and bool(os.listdir(heads)))
+
+
+def _read(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return file.read(1_000_000).decode(errors="replace").replace("\0", "")
+    except OSError:
+        return ""

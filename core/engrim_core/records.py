@@ -1,0 +1,132 @@
+"""The things that the store holds, and the words for them."""
+
+from __future__ import annotations
+
+from engrim_core.lean import NamedTuple
+
+# In the pack's order of priority.
+TYPES = ("user", "feedback", "state", "decision", "gotcha", "procedure", "fact", "reference")
+STATUSES = ("candidate", "active", "superseded", "done", "rejected", "deleted")
+RESUME_POINTER = "resume-pointer"
+
+GLOBAL_ID = 1
+GLOBAL_NAME = "__global__"
+
+
+class Project(NamedTuple):
+    id: int  # 0 until something has been saved under it
+    name: str  # its folder, or the label it was given
+    keys: tuple[str, ...] = ()  # what it is known by: `remote:…`, `commit:…`, `path:…`, `label:…`
+    root: str | None = None  # the folder that it was resolved from, if any
+
+    @property
+    def short_name(self) -> str:
+        return short_name(self.name)
+
+
+def short_name(project_name: str) -> str:
+    if project_name == GLOBAL_NAME:
+        return "global"
+    return project_name.replace("\\", "/").rstrip("/").rpartition("/")[2] or project_name
+
+
+GLOBAL = Project(GLOBAL_ID, GLOBAL_NAME)
+
+
+class Actor(NamedTuple):
+    """Who makes a change."""
+
+    kind: str  # person, agent or scanner
+    name: str  # the door that a person used (`cli`, `tui`), or the agent's name
+
+
+CLI = Actor("person", "cli")
+TUI = Actor("person", "tui")
+SCANNER = Actor("scanner", "scanner")
+
+
+class Draft(NamedTuple):
+    """What someone wants remembered, before it is cleaned and stored."""
+
+    summary: str
+    type: str = "fact"
+    detail: str | None = None
+    tags: tuple[str, ...] = ()
+    links: tuple[str, ...] = ()
+    source: str | None = None
+    origin_agent: str | None = None
+
+
+class Relation(NamedTuple):
+    kind: str  # supersedes or duplicates
+    id: int
+
+
+class Memory(NamedTuple):
+    id: int
+    uid: str
+    project_id: int
+    project: str
+    type: str
+    status: str
+    summary: str
+    detail: str | None
+    tags: tuple[str, ...]
+    links: tuple[str, ...]
+    source: str | None  # free text, such as `adr-7`; quotes are `Source` records
+    origin_agent: str | None
+    pinned: bool
+    excluded: bool  # searchable, but never put in the pack or a prompt
+    replaced_by: int | None
+    merged: bool  # folded into `replaced_by`, which now speaks for its sources
+    score: float | None  # the scanner's confidence
+    relation_kind: str | None
+    relation_id: int | None
+    reason: str | None  # why it was rejected
+    created_at: str
+    updated_at: str
+    seen_at: str  # when it was last said
+    approved_at: str | None
+    approved_by: str | None
+
+    @property
+    def unreviewed(self) -> bool:
+        """An agent wrote it and it is in use, but no person has looked at it."""
+        return self.status == "active" and self.approved_at is None
+
+    @property
+    def waiting(self) -> bool:
+        return self.status == "candidate" or self.unreviewed
+
+    @property
+    def relation(self) -> Relation | None:
+        """What it seems to repeat or replace. This is a suggestion; `replaced_by` is a fact."""
+        if self.relation_kind and self.relation_id:
+            return Relation(self.relation_kind, self.relation_id)
+        return None
+
+
+class Source(NamedTuple):
+    """Where a memory was said. It outlives the log and the turn."""
+
+    agent: str
+    session: str
+    turn: str  # the host's own message id
+    role: str
+    quote: str
+    said_at: str
+    turn_id: int | None = None  # our row, while we keep it
+
+
+class Turn(NamedTuple):
+    """One step of a conversation, whichever agent it came from."""
+
+    role: str  # user, assistant or tool
+    text: str
+    # prose; action (a file changed or a command run); feedback (why the user refused a tool call);
+    # answer (`question → choice`); plan (proposed); approved_plan
+    kind: str = "prose"
+    host_id: str = ""
+    at: str = ""
+    typed: str | None = None  # the text without what was pasted into it, where the host marks pastes
+    id: int = 0  # set once stored

@@ -1,0 +1,46 @@
+"""How far each log has been read. A cursor is saved in the same transaction as the turns before it."""
+
+from __future__ import annotations
+
+import json
+
+from engrim_core import clock
+from engrim_core.lean import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from typing import Any
+
+    from engrim_core.store import Store
+
+
+class Cursor(NamedTuple):
+    agent: str
+    offset: int
+    stamp: str  # size, time and inode when it was last read to its end; equal means unchanged
+    checksum: int  # of the bytes at the start and just before `offset`; different means replaced
+    state: dict[str, Any]  # what the reader must remember from earlier lines
+
+
+def load_cursor(store: Store, path: str) -> Cursor | None:
+    row = store.row(
+        "SELECT agent, offset, stamp, checksum, state FROM log_cursors WHERE path = ?", (_key(path),)
+    )
+    return Cursor._make([*row[:4], json.loads(row[4])]) if row else None
+
+
+def save_cursor(store: Store, path: str, cursor: Cursor) -> None:
+    store.execute(
+        "INSERT OR REPLACE INTO log_cursors VALUES (?, ?, ?, ?, ?, ?, ?)",
+        (_key(path), *cursor[:4], json.dumps(cursor.state), clock.now()),
+    )
+
+
+def last_read(store: Store) -> str | None:
+    """When any log last had something new."""
+    moment: str | None = store.value("SELECT max(read_at) FROM log_cursors")
+    return moment
+
+
+def _key(path: str) -> str:
+    """A file name need not be valid Unicode."""
+    return path.encode(errors="backslashreplace").decode()

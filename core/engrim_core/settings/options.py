@@ -1,0 +1,91 @@
+"""Every setting: its default, its meaning, and the variables that override it."""
+
+from __future__ import annotations
+
+from engrim_core.lean import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+
+class Option(NamedTuple):
+    default: Any
+    parse: Callable[[object], object]  # raises ValueError, with the rest of a sentence
+    help: str
+    variables: tuple[str, ...] = ()
+    from_variable: Callable[[str], object] = str
+
+
+def switch(value: object) -> bool:
+    word = str(value).strip().lower()
+    if word in ("1", "on", "true", "yes"):
+        return True
+    if word in ("0", "off", "false", "no", "none", "lexical"):
+        return False
+    raise ValueError(f"must be true or false, not {value!r}")
+
+
+def count(value: object) -> int:
+    digits = str(value).strip()
+    if not (digits.isascii() and digits.isdigit() and len(digits) < 10):
+        raise ValueError(f"must be a whole number, not {value!r}")
+    return int(digits)
+
+
+def text(value: object) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise ValueError(f"must be text in quotes, not {value!r}")
+    return value.strip()
+
+
+def choice(*choices: str) -> Callable[[object], str]:
+    def parse(value: object) -> str:
+        if (word := str(value).strip().lower()) not in choices:
+            raise ValueError(f"must be one of {', '.join(choices)}, not {value!r}")
+        return word
+
+    return parse
+
+
+def table_of_text(value: object) -> dict[str, str]:
+    if not isinstance(value, dict) or not all(isinstance(item, str) for item in value.values()):
+        raise ValueError("must be a table whose values are text in quotes")
+    return dict(value)
+
+
+def _opposite(word: str) -> bool:
+    return word.lower() not in ("1", "on", "true", "yes")
+
+
+OPTIONS = {
+    "approval": Option(
+        "label",
+        choice("label", "required", "auto"),
+        "What an agent writes is used but marked unreviewed (label), held (required) or approved (auto).",
+        ("ENGRIM_APPROVAL",),
+    ),
+    "budget": Option(4000, count, "The most characters that the pack may have.", ("ENGRIM_BUDGET",)),
+    "prompt_budget": Option(600, count, "The most characters added to one prompt."),
+    "global_memories": Option(
+        True, switch, "Whether global memories join each project's own.", ("ENGRIM_NO_GLOBAL",), _opposite
+    ),
+    "strict": Option(
+        False, switch, "Whether a backlog in the queue blocks a stop.", ("ENGRIM_GATE", "ENGRIM_STRICT")
+    ),
+    "embed": Option(True, switch, "Whether search uses vectors as well as keywords.", ("ENGRIM_EMBED",)),
+    "model": Option(
+        "minishlab/potion-base-8M",
+        text,
+        "The model2vec model: a hub id or a folder.",
+        ("ENGRIM_EMBED_MODEL",),
+    ),
+    "contextual": Option(
+        True,
+        switch,
+        "Whether the app and the MCP server also rank with the contextual encoder.",
+        ("ENGRIM_CONTEXTUAL",),
+    ),
+    "theme": Option("engrim-dark", text, "The app's colours."),
+    "keys": Option({}, table_of_text, "Other keys for the app's actions, by binding id."),
+}

@@ -1,0 +1,163 @@
+"""Opening the store, and talking to it."""
+
+from __future__ import annotations
+
+import os
+from contextlib import contextmanager
+
+import apsw
+
+from engrim_core import locations
+from engrim_core.errors import Refusal, StoreBusy
+from engrim_core.lean import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+    from typing import Any
+
+APPLICATION_ID = 0x456E6754  # "EngT"
+SCHEMA_VERSION = 1
+DEFAULT_PATIENCE = 10.0
+
+
+class Store:
+    """One connection. It belongs to one thread; `reopen` gives another thread its own."""
+
+    def __init__(self, connection: apsw.Connection, path: str) -> None:
+        self.connection = connection
+        self.path = path
+
+    def __enter__(self) -> Store:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def reopen(self) -> Store:
+        return open_store(self.path, create=self.exists)
+
+    @property
+    def exists(self) -> bool:
+        """False for the empty stand-in that a read gets when there is no file yet."""
+        return bool(self.connection.filename)
+
+    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
+        try:
+            return self.connection.execute(sql, parameters).fetchall()
+        except apsw.Error as error:
+            raise self._explain(error) from error
+
+    def row(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
+        rows = self.rows(sql, parameters)
+        return rows[0] if rows else None
+
+    def value(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
+        row = self.row(sql, parameters)
+        return row[0] if row else None
+
+    def column(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
+        return [row[0] for row in self.rows(sql, parameters)]
+
+    def execute(self, sql: str, parameters: Sequence[Any] = ()) -> int:
+        """Run a statement, and return how many rows it changed."""
+        self.rows(sql, parameters)
+        return self.connection.changes()
+
+    def insert(self, sql: str, parameters: Sequence[Any] = ()) -> int:
+        """Run an INSERT, and return the new row's id."""
+        self.rows(sql, parameters)
+        return self.connection.last_insert_rowid()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing. It takes the write lock at once, since a read that later writes can't wait."""
+        nested = self.connection.in_transaction
+        self.execute("SAVEPOINT nested" if nested else "BEGIN IMMEDIATE")
+        try:
+            yield
+            self.execute("RELEASE nested" if nested else "COMMIT")
+        except BaseException:
+            if self.connection.in_transaction:
+                self.execute("ROLLBACK TO nested; RELEASE nested" if nested else "ROLLBACK")
+            raise
+
+    def change_counter(self) -> int:
+        """A number that moves whenever another connection commits."""
+        return int(self.value("PRAGMA data_version"))
+
+    def meta(self, key: str) -> Any:
+        return self.value("SELECT value FROM meta WHERE key = ?", (key,))
+
+    def set_meta(self, key: str, value: str | float | bytes | None) -> None:
+        self.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
+
+    def _explain(self, error: apsw.Error) -> Exception:
+        return explain(error, self.path)
+
+
+def open_store(path: str | None = None, *, create: bool = False, patience: float = DEFAULT_PATIENCE) -> Store:
+    """Open the store, waiting up to `patience` seconds for each lock.
+
+    Without `create`, a missing store reads as an empty one and no file is made.
+    """
+    path = locations.store_path(path)
+    if os.path.exists(beside := curator_path(path)):
+        path = beside
+    try:
+        store = connect(path, patience) if os.path.exists(path) else None
+        if store and _is_current(store):
+            return store
+        # Making, adopting and upgrading are rare, so their code stays off the hook's start-up path.
+        from engrim_core.store.preparing import prepare
+
+        return prepare(path, store, create, patience)
+    except apsw.Error as error:
+        raise explain(error, path) from error
+    except OSError as error:
+        raise Refusal(f"can't make the store {path}: {error.strerror}. Choose another with --db") from error
+
+
+def curator_path(path: str) -> str:
+    """Where our store lives when `path` holds engrim's."""
+    return f"{os.path.splitext(path)[0]}.curator.db"
+
+
+def connect(path: str, patience: float) -> Store:
+    connection = apsw.Connection(path, flags=apsw.SQLITE_OPEN_READWRITE)
+    connection.set_busy_timeout(int(patience * 1000))
+    # Until we know that the file is ours, closing must not fold someone else's WAL into it.
+    connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, os.path.exists(f"{path}-wal"))
+    return Store(connection, path)
+
+
+def configure(store: Store) -> None:
+    store.connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, False)
+    store.execute(
+        "PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8388608"
+    )
+
+
+def _is_current(store: Store) -> bool:
+    if store.column("PRAGMA application_id; PRAGMA user_version") != [APPLICATION_ID, SCHEMA_VERSION]:
+        return False
+    configure(store)
+    return True
+
+
+def explain(error: apsw.Error, path: str) -> Exception:
+    """Turn trouble with the file into one line. A mistake in our own SQL stays as it is."""
+    if isinstance(error, apsw.BusyError | apsw.LockedError):
+        return StoreBusy(f"the store {path} is locked by another process: try again in a moment")
+    remedies: dict[type, str] = {
+        apsw.NotADBError: "is not a database: choose another with --db, or restore a backup",
+        apsw.CorruptError: "is damaged: restore a backup, or move it aside to start afresh",
+        apsw.FullError: "can't grow because the disk is full: free some space",
+        apsw.ReadOnlyError: "is read-only: check the permissions of the file and its folder",
+        apsw.CantOpenError: "can't be opened: check that it is a file, and its permissions",
+        apsw.IOError: "can't be read or written: check the disk and its free space",
+    }
+    remedy = remedies.get(type(error))
+    return Refusal(f"the store {path} {remedy}") if remedy else error

@@ -1,0 +1,162 @@
+"""Reading memories. Every change goes through `revisions` instead."""
+
+from __future__ import annotations
+
+import json
+
+from engrim_core.errors import Refusal
+from engrim_core.lean import TYPE_CHECKING, NamedTuple
+from engrim_core.records import Memory
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+    from typing import Any
+
+    from engrim_core.store import Store
+
+_COLUMNS = ", ".join(
+    "(SELECT name FROM projects WHERE id = m.project_id)" if field == "project" else f"m.{field}"
+    for field in Memory._fields
+)
+
+ORDERS = {
+    "newest": "m.created_at DESC, m.id DESC",
+    "oldest": "m.created_at, m.id",
+    "changed": "m.updated_at DESC, m.id DESC",
+    "type": "m.type, m.created_at DESC, m.id DESC",
+    "summary": "m.summary COLLATE NOCASE, m.id",
+}
+
+
+class Filter(NamedTuple):
+    """Which memories to look at. Every field must hold; within a tuple, any one value will do."""
+
+    projects: tuple[int, ...] | None = None  # None is every project
+    statuses: tuple[str, ...] = ("active",)
+    types: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    agents: tuple[str, ...] = ()
+    pinned: bool | None = None
+    excluded: bool | None = None
+    approved: bool | None = None
+
+    def sql(self) -> tuple[str, list[Any]]:
+        """A condition on `memories AS m`, and its parameters."""
+        conditions: list[str] = []
+        parameters: list[Any] = []
+        choices: dict[str, Sequence[object] | None] = {
+            "m.project_id": self.projects,
+            "m.status": self.statuses or None,
+            "m.type": self.types or None,
+            "m.origin_agent": self.agents or None,
+        }
+        for column, values in choices.items():
+            if values is not None:
+                conditions.append(f"{column} IN ({marks(values)})")
+                parameters += values
+        if self.tags:
+            spellings = {spell(tag) for tag in self.tags for spell in (str, str.lower, str.upper, str.title)}
+            conditions.append(
+                f"m.tags != '[]' AND EXISTS (SELECT 1 FROM json_each(m.tags)"
+                f" WHERE value COLLATE NOCASE IN ({marks(spellings)}))"
+            )
+            parameters += sorted(spellings)
+        flags = {"m.pinned": self.pinned, "m.excluded": self.excluded, "m.approved_at NOTNULL": self.approved}
+        conditions += [test if on else f"NOT ({test})" for test, on in flags.items() if on is not None]
+        return " AND ".join(conditions) or "1", parameters
+
+
+def marks(values: Iterable[object]) -> str:
+    return ", ".join("?" for _ in values)
+
+
+def select_memories(store: Store, clauses: str, parameters: Sequence[Any] = ()) -> list[Memory]:
+    """The memories that `clauses` pick from `memories AS m`."""
+    return [
+        _from_row(row) for row in store.rows(f"SELECT {_COLUMNS} FROM memories AS m {clauses}", parameters)
+    ]
+
+
+def find_memory(store: Store, memory_id: int) -> Memory | None:
+    found = select_memories(store, "WHERE m.id = ?", (memory_id,)) if 0 < memory_id < 2**63 else []
+    return found[0] if found else None
+
+
+def get_memory(store: Store, memory_id: int) -> Memory:
+    memory = find_memory(store, memory_id)
+    if memory is None:
+        raise Refusal(f"there is no memory #{memory_id}: `list` and `review` show the ids")
+    return memory
+
+
+def get_memories(store: Store, ids: Sequence[int]) -> list[Memory]:
+    """Those of `ids` that exist, in the same order."""
+    found = select_memories(store, "WHERE m.id IN (SELECT value FROM json_each(?))", (json.dumps(list(ids)),))
+    by_id = {memory.id: memory for memory in found}
+    return [by_id[memory_id] for memory_id in ids if memory_id in by_id]
+
+
+def list_ids(store: Store, within: Filter, order: str = "newest", limit: int = -1) -> list[int]:
+    condition, parameters = within.sql()
+    sql = f"SELECT m.id FROM memories AS m WHERE {condition} ORDER BY {ORDERS[order]} LIMIT ?"
+    return store.column(sql, [*parameters, limit])
+
+
+def list_memories(store: Store, within: Filter, order: str = "newest", limit: int = -1) -> list[Memory]:
+    return get_memories(store, list_ids(store, within, order, limit))
+
+
+def count_memories(store: Store, projects: tuple[int, ...] | None, status: str = "active") -> int:
+    """In constant time, from the running tallies."""
+    scope = "" if projects is None else f"AND project_id IN ({marks(projects)})"
+    sql = f"SELECT coalesce(sum(total), 0) FROM tallies WHERE status = ? {scope}"
+    return int(store.value(sql, (status, *(projects or ()))))
+
+
+def count_tags(store: Store, within: Filter) -> list[tuple[str, int]]:
+    """Each tag and how many memories have it, commonest first."""
+    condition, parameters = within.sql()
+    return store.rows(
+        f"SELECT tag.value, count(*) FROM memories AS m, json_each(m.tags) AS tag WHERE {condition}"
+        " GROUP BY tag.value ORDER BY count(*) DESC, tag.value",
+        parameters,
+    )
+
+
+def replaced_by(store: Store, memory_id: int) -> list[Memory]:
+    """The memories that this one superseded or absorbed."""
+    return select_memories(store, "WHERE m.replaced_by = ? ORDER BY m.id", (memory_id,))
+
+
+def latest_version(store: Store, memory: Memory) -> Memory:
+    """The end of a memory's chain of replacements."""
+    seen = {memory.id}
+    while memory.replaced_by and memory.replaced_by not in seen:
+        seen.add(memory.replaced_by)
+        memory = find_memory(store, memory.replaced_by) or memory
+    return memory
+
+
+def _from_row(row: Sequence[Any]) -> Memory:
+    memory = Memory._make(row)
+    return memory._replace(
+        tags=_text_list(row[_TAGS]),
+        links=_text_list(row[_LINKS]),
+        pinned=bool(memory.pinned),
+        excluded=bool(memory.excluded),
+        merged=bool(memory.merged),
+    )
+
+
+_TAGS, _LINKS = Memory._fields.index("tags"), Memory._fields.index("links")
+
+
+def _text_list(stored: str) -> tuple[str, ...]:
+    """Tolerant, because one row edited by hand must not stop every session from starting."""
+    if stored == "[]":
+        return ()
+    try:
+        items = json.loads(stored)
+    except (TypeError, ValueError):
+        return ()
+    return tuple(map(str, items)) if isinstance(items, list) else ()

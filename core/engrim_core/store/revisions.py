@@ -1,0 +1,115 @@
+"""The only code that writes a memory. Each write leaves a revision, grouped under the action behind it."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from engrim_core import clock
+from engrim_core.cleaning.fields import clean_draft, clean_label
+from engrim_core.lean import TYPE_CHECKING
+from engrim_core.records import Draft
+from engrim_core.store.memories import get_memory, marks
+from engrim_core.words import index_terms
+
+if TYPE_CHECKING:
+    from typing import Any
+
+    from engrim_core.records import Actor, Memory
+    from engrim_core.store import Store
+
+_MAX_REASON = 2_000
+
+
+class Action:
+    """One step, for history and undo. Make it inside a transaction; it is saved with its first change."""
+
+    def __init__(self, store: Store, actor: Actor, verb: str, *, undoable: bool = True) -> None:
+        self.store = store
+        self.actor = actor
+        self.verb = verb
+        self.undoable = undoable and actor.kind != "scanner"
+        self.at = clock.now()
+        self.id = 0
+        self.changed: list[int] = []
+
+    def create(self, project_id: int, draft: Draft, status: str, **fields: Any) -> Memory:
+        """Clean and store a new memory. `fields` are any other columns."""
+        values = {
+            "project_id": project_id,
+            "status": status,
+            **clean_draft(draft)._asdict(),
+            **_clean(fields),
+        }
+        created_at = values.setdefault("created_at", self.at)
+        row = {"uid": os.urandom(16).hex(), "updated_at": self.at, "seen_at": created_at, **values}
+        row["terms"] = index_terms(values["summary"], values["detail"], values["tags"])
+        memory_id = self.store.insert(
+            f"INSERT INTO memories ({', '.join(row)}) VALUES ({marks(row)})",
+            [_stored(v) for v in row.values()],
+        )
+        self._record(memory_id, None, {name: value for name, value in values.items() if value})
+        return get_memory(self.store, memory_id)
+
+    def update(self, memory: Memory, **fields: Any) -> Memory:
+        """Clean and store new values. `memory` must have been read in this transaction."""
+        wanted = _clean(fields)
+        if wanted.keys() & Draft._fields:
+            draft = Draft(**{name: wanted.get(name, getattr(memory, name)) for name in Draft._fields})
+            wanted |= clean_draft(draft)._asdict()
+        after = {name: value for name, value in wanted.items() if value != getattr(memory, name)}
+        if not after:
+            return memory
+        row = {**after, "updated_at": self.at}
+        if after.keys() & {"summary", "detail", "tags"}:
+            row["terms"] = index_terms(wanted["summary"], wanted["detail"], wanted["tags"])
+        self.store.execute(
+            f"UPDATE memories SET {', '.join(f'{name} = ?' for name in row)} WHERE id = ?",
+            [*map(_stored, row.values()), memory.id],
+        )
+        self._record(memory.id, {name: getattr(memory, name) for name in after}, after)
+        return get_memory(self.store, memory.id)
+
+    def _record(self, memory_id: int, before: dict[str, Any] | None, after: dict[str, Any]) -> None:
+        if not self.id:
+            self._save()
+        self.store.execute(
+            "INSERT INTO revisions (action_id, memory_id, before, after) VALUES (?, ?, ?, ?)",
+            (self.id, memory_id, before and _json(before), _json(after)),
+        )
+        self.changed.append(memory_id)
+
+    def _save(self) -> None:
+        if self.undoable and self.actor.kind == "person":
+            # As in an editor, a new step ends the chance to redo.
+            self.store.execute("UPDATE actions SET state = NULL WHERE state = 'undone'")
+        self.id = self.store.insert(
+            "INSERT INTO actions (verb, actor_kind, actor, at, state) VALUES (?, ?, ?, ?, ?)",
+            (
+                self.verb,
+                self.actor.kind,
+                clean_label(self.actor.name),
+                self.at,
+                "done" if self.undoable else None,
+            ),
+        )
+
+
+def read_fields(stored: str) -> dict[str, Any]:
+    """A revision's `before` or `after`, with values as a `Memory` has them."""
+    return {name: tuple(v) if isinstance(v, list) else v for name, v in json.loads(stored).items()}
+
+
+def _clean(fields: dict[str, Any]) -> dict[str, Any]:
+    """The gate, for the free text that is not part of a `Draft`."""
+    for name in fields.keys() & {"reason", "approved_by"}:
+        fields[name] = clean_label(fields[name] or "", _MAX_REASON) or None
+    return fields
+
+
+def _stored(value: object) -> object:
+    return _json(value) if isinstance(value, tuple) else value
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

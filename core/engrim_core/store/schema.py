@@ -1,0 +1,183 @@
+"""The store's format, as a list of migrations. Once released, a migration is never edited: append one."""
+
+_FIRST_RELEASE = """
+CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
+
+CREATE TABLE projects (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    uid TEXT NOT NULL,
+    name TEXT NOT NULL
+);
+CREATE TABLE project_keys (
+    key TEXT PRIMARY KEY,
+    project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE
+) WITHOUT ROWID;
+CREATE INDEX project_keys_by_project ON project_keys (project_id);
+INSERT INTO projects VALUES (1, 'global', '__global__');
+INSERT INTO project_keys VALUES ('label:__global__', 1);
+
+CREATE TABLE memories (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    uid TEXT NOT NULL UNIQUE,
+    project_id INTEGER NOT NULL REFERENCES projects,
+    type TEXT NOT NULL,
+    status TEXT NOT NULL,
+    origin_agent TEXT,
+    pinned INTEGER NOT NULL DEFAULT 0,
+    excluded INTEGER NOT NULL DEFAULT 0,
+    replaced_by INTEGER,
+    merged INTEGER NOT NULL DEFAULT 0,
+    score REAL,
+    relation_kind TEXT,
+    relation_id INTEGER,
+    created_at TEXT NOT NULL,
+    updated_at TEXT NOT NULL,
+    seen_at TEXT NOT NULL,
+    approved_at TEXT,
+    approved_by TEXT,
+    tags TEXT NOT NULL DEFAULT '[]',
+    summary TEXT NOT NULL,
+    detail TEXT,
+    links TEXT NOT NULL DEFAULT '[]',
+    source TEXT,
+    reason TEXT,
+    terms TEXT NOT NULL DEFAULT ''
+);
+CREATE INDEX memories_by_age ON memories (project_id, status, created_at);
+CREATE INDEX memories_for_pack ON memories (project_id, type, approved_at)
+    WHERE status = 'active' AND NOT excluded AND NOT pinned;
+CREATE INDEX memories_pinned ON memories (project_id) WHERE status = 'active' AND pinned;
+CREATE INDEX memories_pointers ON memories (project_id, created_at)
+    WHERE status = 'active' AND instr(tags, '"resume-pointer"');
+CREATE INDEX memories_waiting ON memories (project_id, seen_at, score)
+    WHERE status = 'candidate' OR (status = 'active' AND approved_at IS NULL);
+CREATE INDEX memories_replaced ON memories (replaced_by) WHERE replaced_by IS NOT NULL;
+
+-- Running counts, so that a hook's cost does not grow with the store.
+CREATE TABLE tallies (
+    project_id INTEGER NOT NULL,
+    status TEXT NOT NULL,
+    total INTEGER NOT NULL,
+    PRIMARY KEY (project_id, status)
+) WITHOUT ROWID;
+CREATE TRIGGER tallies_insert AFTER INSERT ON memories BEGIN
+    INSERT INTO tallies VALUES (new.project_id, new.status, 1) ON CONFLICT DO UPDATE SET total = total + 1;
+END;
+CREATE TRIGGER tallies_delete AFTER DELETE ON memories BEGIN
+    UPDATE tallies SET total = total - 1 WHERE project_id = old.project_id AND status = old.status;
+END;
+CREATE TRIGGER tallies_update AFTER UPDATE OF project_id, status ON memories BEGIN
+    UPDATE tallies SET total = total - 1 WHERE project_id = old.project_id AND status = old.status;
+    INSERT INTO tallies VALUES (new.project_id, new.status, 1) ON CONFLICT DO UPDATE SET total = total + 1;
+END;
+
+CREATE TABLE sources (
+    id INTEGER PRIMARY KEY,
+    memory_id INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,
+    agent TEXT NOT NULL,
+    session TEXT NOT NULL,
+    turn TEXT NOT NULL,
+    role TEXT NOT NULL,
+    quote TEXT NOT NULL,
+    said_at TEXT NOT NULL,
+    turn_id INTEGER
+);
+CREATE INDEX sources_by_memory ON sources (memory_id);
+CREATE INDEX sources_by_turn ON sources (turn_id);
+
+CREATE TABLE actions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    verb TEXT NOT NULL,
+    actor_kind TEXT NOT NULL,
+    actor TEXT NOT NULL,
+    at TEXT NOT NULL,
+    state TEXT  -- done or undone; NULL for one that is not on the undo stack
+);
+CREATE INDEX actions_undoable ON actions (state, id) WHERE state IS NOT NULL;
+CREATE TABLE revisions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    action_id INTEGER NOT NULL REFERENCES actions,
+    memory_id INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,
+    before TEXT,  -- JSON of the fields that changed; NULL when the memory was created
+    after TEXT NOT NULL
+);
+CREATE INDEX revisions_by_action ON revisions (action_id);
+CREATE INDEX revisions_by_memory ON revisions (memory_id);
+
+CREATE TABLE sessions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    project_id INTEGER NOT NULL REFERENCES projects,
+    agent TEXT NOT NULL,
+    host_id TEXT NOT NULL,
+    cwd TEXT,
+    branch TEXT,
+    started_at TEXT NOT NULL,
+    last_at TEXT NOT NULL,
+    turn_count INTEGER NOT NULL DEFAULT 0,
+    last_turn_id INTEGER NOT NULL DEFAULT 0,
+    judged_turn_id INTEGER NOT NULL DEFAULT 0,  -- the scanner has seen the turns up to this one
+    UNIQUE (host_id, agent, project_id)
+);
+CREATE INDEX sessions_by_project ON sessions (project_id, last_at);
+CREATE INDEX sessions_unjudged ON sessions (last_at) WHERE judged_turn_id < last_turn_id;
+
+CREATE TABLE turns (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    session_id INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    fingerprint INTEGER NOT NULL UNIQUE,
+    host_id TEXT NOT NULL,
+    role TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    at TEXT NOT NULL,
+    text TEXT NOT NULL,
+    typed TEXT
+);
+CREATE INDEX turns_by_session ON turns (session_id);
+-- Purged and pruned turns, so that reading their log again does not bring them back.
+CREATE TABLE forgotten_turns (fingerprint INTEGER PRIMARY KEY);
+
+CREATE TABLE log_cursors (
+    path TEXT PRIMARY KEY,
+    agent TEXT NOT NULL,
+    offset INTEGER NOT NULL,
+    stamp TEXT NOT NULL,
+    checksum INTEGER NOT NULL,
+    state TEXT NOT NULL,
+    read_at TEXT NOT NULL
+) WITHOUT ROWID;
+
+CREATE TABLE deliveries (
+    id INTEGER PRIMARY KEY,
+    memory_id INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,
+    agent TEXT NOT NULL,
+    session TEXT NOT NULL,
+    channel TEXT NOT NULL,  -- pack, prompt or recall
+    at TEXT NOT NULL,
+    in_context INTEGER NOT NULL DEFAULT 1  -- 0 once that session was cleared or compacted
+);
+CREATE INDEX deliveries_by_session ON deliveries (session) WHERE in_context;
+CREATE INDEX deliveries_by_memory ON deliveries (memory_id);
+"""
+
+_SEARCH = """
+CREATE VIRTUAL TABLE memories_fts USING fts5 (
+    summary, detail, tags, terms,
+    content = 'memories', content_rowid = 'id', tokenize = 'porter unicode61 remove_diacritics 2'
+);
+CREATE TRIGGER memories_fts_insert AFTER INSERT ON memories BEGIN
+    INSERT INTO memories_fts (rowid, summary, detail, tags, terms)
+    VALUES (new.id, new.summary, new.detail, new.tags, new.terms);
+END;
+CREATE TRIGGER memories_fts_delete AFTER DELETE ON memories BEGIN
+    INSERT INTO memories_fts (memories_fts, rowid, summary, detail, tags, terms)
+    VALUES ('delete', old.id, old.summary, old.detail, old.tags, old.terms);
+END;
+CREATE TRIGGER memories_fts_update AFTER UPDATE OF summary, detail, tags, terms ON memories BEGIN
+    INSERT INTO memories_fts (memories_fts, rowid, summary, detail, tags, terms)
+    VALUES ('delete', old.id, old.summary, old.detail, old.tags, old.terms);
+    INSERT INTO memories_fts (rowid, summary, detail, tags, terms)
+    VALUES (new.id, new.summary, new.detail, new.tags, new.terms);
+END;
+"""
+
+MIGRATIONS = [_FIRST_RELEASE + _SEARCH]

@@ -1,0 +1,47 @@
+"""The quotes behind each memory."""
+
+from __future__ import annotations
+
+from engrim_core.cleaning import clean_text, shorten
+from engrim_core.cleaning.fields import clean_label
+from engrim_core.lean import TYPE_CHECKING
+from engrim_core.records import Source
+
+if TYPE_CHECKING:
+    from engrim_core.store import Store
+
+MAX_QUOTE = 2_000
+
+
+def add_source(store: Store, memory_id: int, source: Source) -> bool:
+    """Attach a quote, unless that turn already backs this memory."""
+    labels = [clean_label(label, 200) for label in (source.agent, source.session, source.turn, source.role)]
+    quote = shorten(clean_text(source.quote), MAX_QUOTE)
+    known = store.value(
+        "SELECT 1 FROM sources WHERE memory_id = ?"
+        " AND (turn_id = ? OR (session = ? AND turn = ? AND said_at = ? AND quote = ?))",
+        (memory_id, source.turn_id, labels[1], labels[2], source.said_at, quote),
+    )
+    if known:
+        return False
+    store.execute(
+        "INSERT INTO sources (memory_id, agent, session, turn, role, quote, said_at, turn_id)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        (memory_id, *labels, quote, source.said_at, source.turn_id),
+    )
+    store.execute("UPDATE memories SET seen_at = max(seen_at, ?) WHERE id = ?", (source.said_at, memory_id))
+    return True
+
+
+def sources_of(store: Store, memory_id: int) -> list[Source]:
+    """Oldest first, with those of any memory that was merged into this one."""
+    rows = store.rows(
+        """WITH RECURSIVE family (id) AS (
+               VALUES (?) UNION
+               SELECT m.id FROM memories AS m JOIN family ON m.replaced_by = family.id AND m.merged
+           )
+           SELECT agent, session, turn, role, quote, said_at, turn_id FROM sources
+           WHERE memory_id IN family ORDER BY said_at, id""",
+        (memory_id,),
+    )
+    return [Source._make(row) for row in rows]
