@@ -1,0 +1,1 @@
+"""What an agent touches: its hooks, its logs, and the MCP server."""

@@ -1,0 +1,1 @@
+"""Getting turns out of the agents' logs and into the store."""

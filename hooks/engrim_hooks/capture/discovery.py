@@ -1,0 +1,73 @@
+"""Finding logs on disk."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from engrim_core import locations
+from engrim_core.errors import Refusal
+from engrim_hooks.hosts import all_hosts
+from engrim_hooks.hosts.base import Host
+
+
+class LogFolder(NamedTuple):
+    host: Host
+    path: str
+
+
+class LogFile(NamedTuple):
+    path: str
+    agent: str | None  # the host whose folder it is in
+    size: int
+    modified: float
+    named: bool = False  # asked for by name, rather than found in a folder
+
+
+def known_folders() -> list[LogFolder]:
+    return [LogFolder(host, path) for host in all_hosts() for path in host.log_folders()]
+
+
+def logs_in(folders: Iterable[LogFolder]) -> list[LogFile]:
+    """Newest first."""
+    found = [
+        describe(path, folder.host.name)
+        for folder in folders
+        for path in _walk(folder.path)
+        if folder.host.is_log(path)
+    ]
+    return _newest_first(found)
+
+
+def logs_at(paths: Sequence[str]) -> list[LogFile]:
+    """The files that a person named, and any host's logs in the folders that they named."""
+    hosts = all_hosts()
+    found: list[LogFile | None] = []
+    for path in map(locations.absolute, paths):
+        if os.path.isdir(path):
+            found += [describe(each) for each in _walk(path) if any(host.is_log(each) for host in hosts)]
+        elif log := describe(path):
+            found.append(log._replace(named=True))
+        else:
+            raise Refusal(f"there is no file or folder {path}")
+    return _newest_first(found)
+
+
+def describe(path: str, agent: str | None = None) -> LogFile | None:
+    """None if it has gone."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return LogFile(os.path.realpath(path), agent, status.st_size, status.st_mtime)
+
+
+def _walk(folder: str) -> Iterator[str]:
+    for parent, _, names in os.walk(folder):
+        yield from (os.path.join(parent, name) for name in names)
+
+
+def _newest_first(logs: Iterable[LogFile | None]) -> list[LogFile]:
+    unique = {log.path: log for log in logs if log}
+    return sorted(unique.values(), key=lambda log: (-log.modified, log.path))

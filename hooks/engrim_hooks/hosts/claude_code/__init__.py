@@ -1,0 +1,47 @@
+"""Claude Code."""
+
+from __future__ import annotations
+
+import os
+
+from engrim_core import locations
+from engrim_core.lean import TYPE_CHECKING
+from engrim_core.pack.limits import Limit
+from engrim_hooks.hosts.base import Event, Host, LogReader
+
+if TYPE_CHECKING:
+    from typing import Any
+
+# The host puts these in the user's role, but nobody typed them.
+NOT_TYPED = ("<command-", "<local-command-", "<bash-", "<task-notification>", "[Request interrupted")
+
+
+class ClaudeCode(Host):
+    name = "claude-code"
+    title = "Claude Code"
+    limit = Limit(title, 10_000, "UTF-16 units")
+
+    def config_folder(self) -> str:
+        return locations.from_environment("CLAUDE_CONFIG_DIR", "~/.claude")
+
+    def read_event(self, payload: dict[str, Any]) -> Event:
+        event = super().read_event(payload)
+        return event._replace(
+            # The payload's `cwd` follows the agent's `cd`; the variable stays where it was launched.
+            cwd=os.environ.get("CLAUDE_PROJECT_DIR") or event.cwd,
+            prompt="" if event.prompt.startswith(NOT_TYPED) else event.prompt,
+        )
+
+    def log_folders(self) -> list[str]:
+        return [os.path.join(self.config_folder(), "projects")]
+
+    def is_log(self, path: str) -> bool:
+        return path.endswith(".jsonl") and os.path.basename(os.path.dirname(path)) != "subagents"
+
+    def log_reader(self) -> type[LogReader]:
+        from engrim_hooks.hosts.claude_code.log import ClaudeCodeReader
+
+        return ClaudeCodeReader
+
+
+HOST = ClaudeCode()

@@ -1,0 +1,118 @@
+"""Claude Code's session log. We pick the few records that hold the conversation and skip all others."""
+
+from __future__ import annotations
+
+import re
+
+from engrim_core import clock
+from engrim_core.cleaning import drop_spans
+from engrim_core.lean import TYPE_CHECKING
+from engrim_core.records import Turn
+from engrim_hooks.hosts import actions
+from engrim_hooks.hosts.base import LogReader, mapping, mappings, text
+from engrim_hooks.hosts.claude_code import NOT_TYPED
+
+if TYPE_CHECKING:
+    from typing import Any
+
+_BOOKKEEPING = ("file-history-snapshot", "queue-operation", "last-prompt", "ai-title", "permission-mode")
+_EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+_HOST_SPANS = ("system-reminder", "ide_opened_file", "ide_selection")
+_PASTE_MARK = r"<pasted_content\b[^<>]{0,100}>\n?|\n?</pasted_content\b[^<>]{0,100}>"
+
+
+class ClaudeCodeReader(LogReader):
+    @staticmethod
+    def recognises(record: dict[str, Any]) -> bool:
+        kind = record.get("type")
+        if kind in ("user", "assistant"):
+            return "content" in mapping(record, "message")
+        return kind in _BOOKKEEPING or ("parentUuid" in record and "sessionId" in record)
+
+    def read(self, record: dict[str, Any]) -> list[Turn]:
+        if record.get("isSidechain"):
+            return []
+        self._note_session(record)
+        kind = record.get("type")
+        if kind == "user":
+            turns = _user_turns(record)
+        elif kind == "assistant":
+            turns = _assistant_turns(record)
+        elif kind == "attachment":
+            turns = _typed_mid_turn(mapping(record, "attachment"))
+        else:
+            return []
+        at = clock.parse(record.get("timestamp")) or ""
+        return [turn._replace(host_id=text(record, "uuid"), at=at) for turn in turns]
+
+    def _note_session(self, record: dict[str, Any]) -> None:
+        # Later lines follow the agent's `cd`; the first is where the session was launched.
+        if cwd := text(record, "cwd"):
+            self.state.setdefault("cwd", cwd)
+        for name, key in (("session", "sessionId"), ("branch", "gitBranch")):
+            if value := text(record, key):
+                self.state[name] = value
+
+
+def _user_turns(record: dict[str, Any]) -> list[Turn]:
+    if record.get("isMeta") or record.get("isCompactSummary") or not _is_human(record):
+        return []
+    message = mapping(record, "message")
+    if any(block.get("type") == "tool_result" for block in mappings(message, "content")):
+        return _replies_to_a_tool(record)
+    return _typed(_prose(message, "content"))
+
+
+def _typed_mid_turn(attachment: dict[str, Any]) -> list[Turn]:
+    queued = attachment.get("type") == "queued_command" and attachment.get("commandMode") == "prompt"
+    return _typed(_prose(attachment, "prompt")) if queued and _is_human(attachment) else []
+
+
+def _is_human(record: dict[str, Any]) -> bool:
+    """Headless prompts have no origin at all."""
+    return text(mapping(record, "origin"), "kind") in ("human", "")
+
+
+def _typed(prose: str) -> list[Turn]:
+    for tag in _HOST_SPANS:
+        if f"</{tag}>" in prose:
+            prose = drop_spans(prose, tag)
+    if prose.lstrip().startswith(NOT_TYPED):
+        return []
+    if "<pasted_content" not in prose:
+        return [Turn("user", prose)]
+    return [Turn("user", re.sub(_PASTE_MARK, "", prose), typed=drop_spans(prose, "pasted_content"))]
+
+
+def _replies_to_a_tool(record: dict[str, Any]) -> list[Turn]:
+    """The three ways in which a person speaks through a tool's result."""
+    result = mapping(record, "toolUseResult")
+    turns = [
+        Turn("tool", f"{question} → {answer}", "answer")
+        for question, answer in mapping(result, "answers").items()
+        if isinstance(answer, str)
+    ]
+    if plan := text(result, "plan"):
+        turns.append(Turn("assistant", plan, "approved_plan"))
+    if feedback := text(record, "userFeedback"):
+        turns.append(Turn("user", feedback, "feedback"))
+    return turns
+
+
+def _assistant_turns(record: dict[str, Any]) -> list[Turn]:
+    message = mapping(record, "message")
+    if record.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
+        return []
+    turns = [Turn("assistant", _prose(message, "content"))]
+    for block in mappings(message, "content"):
+        arguments = mapping(block, "input") if block.get("type") == "tool_use" else {}
+        if block.get("name") in _EDITING_TOOLS:
+            turns += actions.changed(text(arguments, "file_path", "notebook_path"))
+        elif block.get("name") in ("Bash", "PowerShell"):
+            turns += actions.ran(text(arguments, "command"))
+    return turns
+
+
+def _prose(holder: dict[str, Any], key: str) -> str:
+    blocks = [text(block, "text") for block in mappings(holder, key) if block.get("type") == "text"]
+    return text(holder, key) or "\n\n".join(blocks)

@@ -1,0 +1,32 @@
+"""Codex CLI."""
+
+from __future__ import annotations
+
+import os
+
+from engrim_core import locations
+from engrim_core.pack.limits import Limit
+from engrim_hooks.hosts.base import Host, LogReader
+
+
+class Codex(Host):
+    name = "codex"
+    title = "Codex"
+    limit = Limit(title, 10_000, "bytes")
+
+    def config_folder(self) -> str:
+        return locations.from_environment("CODEX_HOME", "~/.codex")
+
+    def log_folders(self) -> list[str]:
+        return [os.path.join(self.config_folder(), name) for name in ("sessions", "archived_sessions")]
+
+    def is_log(self, path: str) -> bool:
+        return path.endswith((".jsonl", ".jsonl.zst"))
+
+    def log_reader(self) -> type[LogReader]:
+        from engrim_hooks.hosts.codex.log import CodexReader
+
+        return CodexReader
+
+
+HOST = Codex()

@@ -1,0 +1,2 @@
+def serve(db: str | None, project: str | None) -> int:
+    raise NotImplementedError
