@@ -1,0 +1,40 @@
+"""The command line. Its modules parse and print; the behaviour is in core."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from contextlib import closing
+
+from engrim_core.errors import Refusal
+from engrim_tui.cli.command import Call
+from engrim_tui.cli.output import warn
+from engrim_tui.cli.parser import build_parser
+
+
+def main(arguments: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    parser = build_parser()
+    args = parser.parse_args(arguments)
+    if args.command is None:
+        args = parser.parse_args([*arguments, "tui"])
+    try:
+        with closing(Call(args)) as call:
+            status: int | None = args.command.run(call)
+        sys.stdout.flush()
+    except Refusal as refusal:
+        warn(f"engrim-tui: {refusal}")
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again when it flushes.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        warn(f"engrim-tui: {error.filename or 'a file'}: {error.strerror or error}")
+        return 1
+    return status or 0

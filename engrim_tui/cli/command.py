@@ -1,0 +1,108 @@
+"""How a command is declared, and what it is given to work with."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from engrim_core.projects import resolve_project
+from engrim_core.records import GLOBAL, Project
+from engrim_core.settings import load_settings
+from engrim_core.store import Store, open_store
+from engrim_tui.cli.output import warn
+
+Option = tuple[tuple[str, ...], dict[str, Any]]
+Run = Callable[["Call"], int | None]
+
+_LARGEST_NUMBER = 10**9
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str  # two words for a subcommand, such as `model install`
+    group: str
+    run: Run
+    options: tuple[Option, ...]
+    example: str
+    creates_store: bool
+
+    @property
+    def description(self) -> str:
+        return " ".join((self.run.__doc__ or "").split())
+
+    @property
+    def summary(self) -> str:
+        return (self.run.__doc__ or "").splitlines()[0]
+
+
+class Group:
+    """The commands of one module, under one heading of the help."""
+
+    def __init__(self, title: str) -> None:
+        self.title = title
+        self.commands: list[Command] = []
+
+    def command(
+        self, name: str, *options: Option, example: str, creates_store: bool = False
+    ) -> Callable[[Run], Run]:
+        """The function's docstring is the command's help. It returns the exit status, or None for 0."""
+
+        def register(run: Run) -> Run:
+            self.commands.append(Command(name, self.title, run, options, example, creates_store))
+            return run
+
+        return register
+
+
+class Call:
+    """One run of a command. The store is opened only if the command asks for it."""
+
+    def __init__(self, args: argparse.Namespace) -> None:
+        self.args = args
+
+    @cached_property
+    def store(self) -> Store:
+        create = self.args.command.creates_store and not getattr(self.args, "dry_run", False)
+        return open_store(self.args.db, create=create)
+
+    @cached_property
+    def project(self) -> Project:
+        if getattr(self.args, "globally", False):
+            return GLOBAL
+        project = resolve_project(self.store, getattr(self.args, "project", None))
+        for problem in load_settings(project).problems:
+            warn(f"engrim-tui: {problem}")
+        return project
+
+    def close(self) -> None:
+        if "store" in vars(self):
+            self.store.close()
+
+
+def option(*flags: str, **settings: Any) -> Option:
+    """The arguments of `ArgumentParser.add_argument`."""
+    return flags, settings
+
+
+def switch(*flags: str, help: str, **settings: Any) -> Option:
+    return option(*flags, action="store_true", help=help, **settings)
+
+
+def count(text: str) -> int:
+    """A number that can't be negative or overflow."""
+    return min(max(int(text), 0), _LARGEST_NUMBER)
+
+
+def memory_id(text: str) -> int:
+    return int(text.removeprefix("#"))
+
+
+PROJECT = option("-p", "--project", help="a label or a folder (default: the project of this folder)")
+GLOBALLY = switch("-g", "--global", dest="globally", help="the global scope, which every project reads")
+JSON = switch("--json", help="print JSON")
+DRY_RUN = switch("--dry-run", help="say what would happen, and write nothing")
+ID = option("id", type=memory_id, metavar="ID", help="a memory's number")
+IDS = option("ids", type=memory_id, nargs="+", metavar="ID", help="the memories' numbers")

@@ -1,0 +1,69 @@
+"""Printing. Results go to stdout, everything else to stderr, and neither can drive the terminal."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+from engrim_core.cleaning import one_line, strip_controls
+from engrim_core.records import GLOBAL_ID, Memory
+from engrim_hooks.hosts import agent_title
+
+
+def say(text: str = "") -> None:
+    print(strip_controls(text))
+
+
+def warn(text: str) -> None:
+    print(one_line(strip_controls(text)), file=sys.stderr)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value))
+
+
+def local_time(moment: str) -> str:
+    return datetime.fromisoformat(moment).astimezone().strftime("%Y-%m-%dT%H:%M")
+
+
+def plural(number: int, singular: str, many: str = "") -> str:
+    return f"{number:,} {singular if number == 1 else many or singular + 's'}"
+
+
+def indented(text: str) -> str:
+    return "\n".join(f"    {line}" for line in text.splitlines())
+
+
+def memory_line(memory: Memory) -> str:
+    origin = f" (via {agent_title(memory.origin_agent)})" if memory.origin_agent else ""
+    tags = f"   ({', '.join(memory.tags)})" if memory.tags else ""
+    marks = {
+        "global": memory.project_id == GLOBAL_ID,
+        "pinned": memory.pinned,
+        "excluded": memory.excluded,
+        "unreviewed": memory.unreviewed,
+    }
+    return (
+        f"#{memory.id} [{memory.type}/{memory.status}]{origin} {local_time(memory.created_at)}  "
+        f"{memory.summary}{tags}{''.join(f' · {mark}' for mark, applies in marks.items() if applies)}"
+    )
+
+
+@contextmanager
+def progress_bar(label: str, unit: str = "B") -> Iterator[Callable[[int, int], None]]:
+    """Gives a function to call with (done, total). The bar shows on a terminal, once the work is slow."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from tqdm import tqdm
+
+    with tqdm(desc=label, unit=unit, unit_scale=True, delay=0.5, leave=False) as bar:
+
+        def advance(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield advance

@@ -1,0 +1,92 @@
+"""Commands for the review queue."""
+
+from __future__ import annotations
+
+from engrim_core.cleaning import one_line, shorten
+from engrim_core.curation import settling
+from engrim_core.exchange import shapes
+from engrim_core.records import CLI
+from engrim_core.review.queue import QueueItem, backlog, load_queue, queue_items
+from engrim_core.settings import load_settings
+from engrim_hooks.hosts import agent_title
+from engrim_tui.cli.command import GLOBALLY, IDS, JSON, PROJECT, Call, Group, count, memory_id, option, switch
+from engrim_tui.cli.curating import report
+from engrim_tui.cli.output import print_json, say
+
+GROUP = Group("Review")
+
+
+@GROUP.command(
+    "review",
+    option("-k", type=count, help="show only the best so many"),
+    switch("--all", help="the queues of every project"),
+    switch("--strict", "--gate", help="exit 2 if something should be reviewed before clearing"),
+    JSON,
+    PROJECT,
+    example="review --json",
+)
+def review(call: Call) -> int:
+    """List what waits for approval, best first."""
+    scope = None if call.args.all else (call.project.id,)
+    queue, state = load_queue(call.store, scope), backlog(call.store, scope)
+    items = queue_items(call.store, [*queue.likely, *queue.folded][: call.args.k])
+    folded = set(queue.folded)
+    if call.args.json:
+        candidates = [shapes.candidate(item) | {"folded": item.memory.id in folded} for item in items]
+        print_json(
+            {"project": call.project.name, "safe_to_clear": state.safe_to_clear, "candidates": candidates}
+        )
+    else:
+        say(f"{'All projects' if call.args.all else call.project.name}: {state.message}")
+        for item in items:
+            if [item.memory.id] == queue.folded[:1]:
+                say("Older or less likely:")
+            _print_item(item, call.args.all)
+    strict = call.args.strict or load_settings(call.project).strict
+    return 2 if strict and state.to_review else 0
+
+
+@GROUP.command(
+    "approve",
+    IDS,
+    option("--supersede", type=memory_id, metavar="OLD", help="the memory that it replaces"),
+    GLOBALLY,
+    JSON,
+    PROJECT,
+    example="approve 41 --supersede 14",
+)
+def approve(call: Call) -> None:
+    """Approve queue items, so that agents are told."""
+    args = call.args
+    report(
+        call, settling.approve(call.store, CLI, args.ids, supersede=args.supersede, as_global=args.globally)
+    )
+
+
+@GROUP.command(
+    "reject",
+    IDS,
+    option("--reason", help="why, for the record"),
+    JSON,
+    PROJECT,
+    example='reject 42 --reason "a one-off"',
+)
+def reject(call: Call) -> None:
+    """Reject queue items. They are not proposed again."""
+    report(call, settling.reject(call.store, CLI, call.args.ids, call.args.reason))
+
+
+def _print_item(item: QueueItem, with_project: bool) -> None:
+    memory = item.memory
+    notes = [
+        f"score {item.score:.2f}"
+        if memory.score is not None
+        else f"written by {agent_title(memory.origin_agent)}"
+    ]
+    notes += [f"said {len(item.sources)} times"] if len(item.sources) > 1 else []
+    notes += [memory.project] if with_project else []
+    say(f"#{memory.id} [{memory.type}] {memory.summary}   ({', '.join(notes)})")
+    if item.relation and item.related:
+        say(f"    {item.relation.kind} #{item.related.id}: {item.related.summary}")
+    for source in item.sources[-1:]:
+        say(f"    {source.role} in {agent_title(source.agent)}: “{shorten(one_line(source.quote), 200)}”")

@@ -1,0 +1,30 @@
+"""An environment in which the product can't reach this machine's own agent files."""
+
+import os
+
+_HOST_PREFIXES = (
+    *("ENGRIM_", "CLAUDE", "CODEX_", "COPILOT_", "CURSOR_", "GEMINI_", "OPENCODE_", "DEVIN_", "ANTIGRAVITY_"),
+    *("XDG_", "GIT_", "ANTHROPIC_", "OPENAI_"),
+)
+_ALSO_CLEARED = ("APPDATA", "LOCALAPPDATA", "NO_COLOR", "EDITOR", "VISUAL", "TMUX")
+
+
+def scratch_environment(home):
+    """This process's variables, with `home` as the home folder and every host's own cleared."""
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(_HOST_PREFIXES) and name not in _ALSO_CLEARED
+    }
+    return kept | {
+        "HOME": str(home),
+        "USERPROFILE": str(home),
+        "HF_HOME": MODEL_CACHE,
+        "GIT_CONFIG_NOSYSTEM": "1",
+        **{f"GIT_{who}_NAME": "Test" for who in ("AUTHOR", "COMMITTER")},
+        **{f"GIT_{who}_EMAIL": "test@example.com" for who in ("AUTHOR", "COMMITTER")},
+    }
+
+
+# The one thing that runs share with the real home, so that a model is downloaded once.
+MODEL_CACHE = os.environ.get("HF_HOME") or os.path.expanduser("~/.cache/huggingface")
