@@ -7,6 +7,7 @@ from engrim_core.lean import NamedTuple
 # In the pack's order of priority.
 TYPES = ("user", "feedback", "state", "decision", "gotcha", "procedure", "fact", "reference")
 STATUSES = ("candidate", "active", "superseded", "done", "rejected", "deleted")
+RETIRED = ("superseded", "done")
 RESUME_POINTER = "resume-pointer"
 
 GLOBAL_ID = 1
@@ -80,7 +81,7 @@ class Memory(NamedTuple):
     replaced_by: int | None
     merged: bool  # folded into `replaced_by`, which now speaks for its sources
     score: float | None  # the scanner's confidence
-    relation_kind: str | None
+    relation_kind: str | None  # duplicates or supersedes, as we guess; corrects, as its writer said
     relation_id: int | None
     reason: str | None  # why it was rejected
     created_at: str
@@ -99,10 +100,15 @@ class Memory(NamedTuple):
         return self.status == "candidate" or self.unreviewed
 
     @property
+    def corrects(self) -> int | None:
+        """The memory that its writer asked it to replace, which approving it does."""
+        return self.relation_id if self.relation_kind == "corrects" else None
+
+    @property
     def relation(self) -> Relation | None:
         """What it seems to repeat or replace. This is a suggestion; `replaced_by` is a fact."""
         if self.relation_kind and self.relation_id:
-            return Relation(self.relation_kind, self.relation_id)
+            return Relation("supersedes" if self.corrects else self.relation_kind, self.relation_id)
         return None
 
 

@@ -39,7 +39,7 @@ def add_memory(
     """
     draft = clean_draft(draft._replace(origin_agent=draft.origin_agent or actor.name))
     status = check_status(status)
-    relation = Relation("supersedes", supersedes) if supersedes else None
+    relation = Relation("corrects", supersedes) if supersedes else None
     if relation is None and RESUME_POINTER not in draft.tags:
         relation = find_relation(store, project, draft.summary)
     with acting(store, actor, "add") as action:

@@ -8,7 +8,7 @@ from engrim_core.curation.acting import acting, close_older_pointers, load_all, 
 from engrim_core.errors import Refusal
 from engrim_core.records import GLOBAL_ID, Actor, Draft, Memory
 from engrim_core.store import Store
-from engrim_core.store.memories import get_memories, get_memory
+from engrim_core.store.memories import find_memory, get_memories, get_memory
 from engrim_core.store.revisions import Action
 
 
@@ -26,14 +26,17 @@ def approve(
     if (supersede or edited) and len(set(ids)) != 1:
         raise Refusal("only one memory can be reworded or replace another: approve it on its own")
     with acting(store, actor, "supersede" if supersede else "approve") as action:
-        for memory in load_all(store, ids):
+        for listed in load_all(store, ids):
+            # Approving an earlier one may have retired this one.
+            memory = get_memory(store, listed.id)
             if edited:
                 memory = action.update(memory, **edited._asdict())
             if as_global:
                 memory = action.update(memory, project_id=GLOBAL_ID)
+            old = get_memory(store, supersede) if supersede else _corrected_by(store, memory)
             memory = activate(action, memory)
-            if supersede:
-                retire(action, get_memory(store, supersede), memory)
+            if old:
+                retire(action, old, memory)
     return get_memories(store, ids)
 
 
@@ -47,6 +50,11 @@ def reject(store: Store, actor: Actor, ids: Sequence[int], reason: str | None = 
                 raise Refusal(f"#{memory.id} is {state}, not in the queue: use `delete` or `supersede`")
             action.update(memory, status="rejected", reason=reason or memory.reason)
     return get_memories(store, ids)
+
+
+def _corrected_by(store: Store, memory: Memory) -> Memory | None:
+    old = find_memory(store, memory.corrects) if memory.corrects and memory.waiting else None
+    return old if old and old.status == "active" else None
 
 
 def activate(action: Action, memory: Memory) -> Memory:

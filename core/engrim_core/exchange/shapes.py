@@ -5,16 +5,21 @@ from __future__ import annotations
 import json
 
 from engrim_core import clock
+from engrim_core.cleaning import shorten
 from engrim_core.lean import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from engrim_core.curation.history import Revision
+    from engrim_core.pack import Pack
     from engrim_core.projects.catalogue import ProjectSummary
-    from engrim_core.records import Memory, Source
+    from engrim_core.records import Memory, Project, Source
     from engrim_core.review.queue import QueueItem
     from engrim_core.sessions.reading import LoggedTurn
+
+_SHORTEST_SUMMARY = 20
 
 
 def record(memory: Memory) -> dict[str, Any]:
@@ -49,6 +54,27 @@ def full_record(memory: Memory, sources: list[Source], supersedes: list[Memory])
         "reason": memory.reason,
         "sources": [source(item) for item in sources],
     }
+
+
+def pack_within_budget(project: Project, pack: Pack, size: Callable[[object], int]) -> dict[str, Any]:
+    """The pack as records. They are longer than its lines, so fewer may fit. Details fill any room left."""
+    records: list[dict[str, Any]] = []
+    result = {"project": project.name, "loaded": pack.total, "total_active": pack.total, "chars": pack.budget}
+    room = pack.budget - size(result | {"records": []})
+    for memory in pack.memories:
+        brief = record(memory) | {"detail": None}
+        if (excess := size(brief) + len(", ") - room) > 0:
+            if records or excess > len(memory.summary) - _SHORTEST_SUMMARY:
+                break
+            brief["summary"] = shorten(memory.summary, len(memory.summary) - excess)
+        room -= size(brief) + len(", ")
+        records.append(brief)
+    for brief, memory in zip(records, pack.memories, strict=False):
+        if (extra := size(memory.detail) - size(None)) <= room:
+            brief["detail"] = memory.detail
+            room -= extra
+    result |= {"loaded": len(records), "records": records}
+    return result | {"chars": size(result)}
 
 
 def source(item: Source) -> dict[str, Any]:

@@ -49,6 +49,14 @@ def named_project(store: Store, label: str, cwd: str | None = None) -> Project:
     return get_project(store, alike[0]) if len(alike) == 1 else Project(0, label, (f"label:{label}",))
 
 
+def exact_project(store: Store, name: str) -> Project:
+    """The project for a name out of another store, where a label and a folder of that name are distinct."""
+    name = _printable(name) or "unnamed"
+    if os.path.isabs(name):
+        return project_of_folder(store, name)
+    return _find(store, f"label:{name}") or Project(0, name, (f"label:{name}",))
+
+
 def project_of_folder(store: Store, folder: str) -> Project:
     """The folder may be a subfolder, a worktree or a clone, or be gone."""
     root = checkout.find_root(os.path.realpath(locations.absolute(folder.replace("\0", ""))))

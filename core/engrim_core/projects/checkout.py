@@ -17,10 +17,15 @@ _REPOSITORY_MARKS = (".git", ".hg", ".svn")
 
 def parents(folder: str) -> Iterator[str]:
     """The folder and those above it, stopping short of the home folder and the root."""
-    home = os.path.realpath(os.path.expanduser("~"))
+    home = _home()
     while folder != home and (parent := os.path.dirname(folder)) != folder:
         yield folder
         folder = parent
+
+
+def is_too_wide(folder: str) -> bool:
+    """Hosts start servers in these when they have no project in mind."""
+    return folder in (_home(), os.path.dirname(folder))
 
 
 def find_root(folder: str) -> str:
@@ -73,6 +78,10 @@ def first_commit(root: str) -> str | None:
     except (OSError, subprocess.SubprocessError):
         return None
     return done.stdout.decode().strip() or None
+
+
+def _home() -> str:
+    return os.path.realpath(os.path.expanduser("~"))
 
 
 def _git_dir(root: str) -> str | None:

@@ -1,0 +1,191 @@
+"""What each MCP tool does. An agent acts as itself here, so core's rules of trust apply."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from engrim_core.cleaning.fields import check_type, clean_label, split_list
+from engrim_core.curation.adding import add_memory
+from engrim_core.curation.editing import draft_of, edit_memory
+from engrim_core.errors import Refusal
+from engrim_core.exchange import shapes
+from engrim_core.pack import build_pack
+from engrim_core.projects import chosen_label, project_of_folder, reading_scope, resolve_project
+from engrim_core.projects.checkout import is_too_wide
+from engrim_core.records import GLOBAL, RETIRED, Actor, Draft, Memory, Project
+from engrim_core.review.queue import backlog, load_queue
+from engrim_core.search import search
+from engrim_core.sessions.reading import count_turns
+from engrim_core.store import Store, open_store
+from engrim_core.store.deliveries import Recipient, record_delivery
+from engrim_core.store.memories import (
+    Filter,
+    count_memories,
+    find_memory,
+    get_memories,
+    replaced_by,
+)
+from engrim_core.store.sources import sources_of
+from engrim_hooks.hosts import canonical_name
+from engrim_hooks.mcp.catalogue import TOOLS
+from engrim_hooks.mcp.client import Client
+
+Result = dict[str, Any]
+
+_MOST_LISTED = 20
+_BRIEF_WAIT = 0.05
+
+
+class ToolCall(NamedTuple):
+    store: Store
+    client: Client
+    arguments: dict[str, Any]
+
+    @property
+    def agent(self) -> str:
+        return clean_label(canonical_name(self.client.name)) or "mcp"
+
+    def project(self) -> Project:
+        """The argument, else the server's own flag or variable, else the client's roots or our directory."""
+        folder = self.client.folder()
+        label = self.arguments["project"]
+        label = chosen_label(self.client.default_project if label in ("", "auto") else label)
+        project = resolve_project(self.store, label, folder)
+        if label and not project.id:
+            # Agents call a checkout by its folder's name, which must not start a second project.
+            here = project_of_folder(self.store, folder or os.curdir)
+            if label.casefold() == here.short_name.casefold():
+                return here
+        return project
+
+    def delivered(self, channel: str, ids: list[int]) -> None:
+        record_delivery(self.store, Recipient(self.agent, self.client.session), channel, ids)
+
+
+def run(name: str, arguments: dict[str, Any], db: str | None, client: Client) -> Result:
+    reads = TOOLS[name]["annotations"]["readOnlyHint"]
+    with open_store(db, patience=_BRIEF_WAIT) if reads else open_store(db, create=True) as store:
+        return _HANDLERS[name](ToolCall(store, client, arguments))
+
+
+def serialise(result: Result) -> str:
+    return json.dumps(result, ensure_ascii=False, separators=(",", ":"))
+
+
+def _recall(call: ToolCall) -> Result:
+    given, project = call.arguments, call.project()
+    within = Filter(
+        reading_scope(project),
+        statuses=("active", *RETIRED) if given["include_stale"] else ("active",),
+        types=(check_type(given["type"]),) if given["type"] else (),
+        tags=split_list(given["tag"] or ""),
+    )
+    memories = [hit.memory for hit in search(call.store, given["query"], within, given["k"])]
+    memories = [memory for memory in memories if _may_be_told(memory)]
+    call.delivered("recall", [memory.id for memory in memories])
+    return {"project": project.name, "count": len(memories), "records": list(map(shapes.record, memories))}
+
+
+def _context(call: ToolCall) -> Result:
+    project = call.project()
+    pack = build_pack(call.store, project, call.arguments["budget"])
+    result = shapes.pack_within_budget(
+        project, pack, lambda value: len(json.dumps(value, ensure_ascii=False))
+    )
+    call.delivered("pack", [record["id"] for record in result["records"]])
+    return result
+
+
+def _add(call: ToolCall) -> Result:
+    given = call.arguments
+    project = GLOBAL if given["global"] else call.project()
+    if project.root and is_too_wide(project.root):
+        raise Refusal(
+            f"{project.root} is not a project: pass `project` with the project's folder, or `global`"
+        )
+    origin = canonical_name(given["origin_agent"] or "")
+    draft = Draft(given["summary"], given["type"], given["detail"], given["tags"] or (), origin_agent=origin)
+    memory, related = add_memory(call.store, Actor("agent", call.agent), project, draft)
+    notes = [] if project.id else [f"This started a new project, '{project.name}'."]
+    if related and memory.relation:
+        verb = "repeats" if memory.relation.kind == "duplicates" else "may reverse"
+        notes.append(f"It {verb} #{related.id}" + (f": {related.summary}" if _may_be_told(related) else "."))
+    return _written(memory, notes) | {"new_project": not project.id}
+
+
+def _correct(call: ToolCall) -> Result:
+    base = _visible(call)
+    changes = {name: value for name, value in call.arguments.items() if name != "id" and value is not None}
+    edited = draft_of(base)._replace(**changes)
+    if edited == draft_of(base):
+        raise Refusal("there is nothing to correct: give a new summary, detail, type or tags")
+    memory = edit_memory(call.store, Actor("agent", call.agent), base, edited)
+    return _written(memory, [] if memory.id == base.id else [f"#{base.id} stands until then."])
+
+
+def _get(call: ToolCall) -> Result:
+    memory = _visible(call)
+    call.delivered("recall", [memory.id])
+    return shapes.full_record(memory, sources_of(call.store, memory.id), replaced_by(call.store, memory.id))
+
+
+def _review(call: ToolCall) -> Result:
+    store, project = call.store, call.project()
+    state = backlog(store, (project.id,))
+    waiting = get_memories(store, load_queue(store, (project.id,)).likely)
+    uncaptured = [memory for memory in waiting if memory.status == "candidate"]
+    advice = ". These are unchecked proposals, not memories: ask the user to review them in engrim-tui."
+    turns = count_turns(store, project.id)
+    return {
+        "project": project.name,
+        "total_log_turns": turns,
+        "scanned_turns": turns,
+        "active_curated": count_memories(store, (project.id,)),
+        "safe_to_clear": state.safe_to_clear,
+        "uncaptured_count": len(uncaptured),
+        "uncaptured": [{"timestamp": m.seen_at, "summary": m.summary} for m in uncaptured[:_MOST_LISTED]],
+        "to_review": state.to_review,
+        "message": state.message + (advice if uncaptured else ""),
+    }
+
+
+def _visible(call: ToolCall) -> Memory:
+    memory = find_memory(call.store, call.arguments["id"])
+    if memory is None or not _may_be_told(memory):
+        raise Refusal(f"there is no memory #{call.arguments['id']} in use: engrim_recall gives the ids")
+    return memory
+
+
+def _may_be_told(memory: Memory) -> bool:
+    """A proposal that was merged away is retired too, but nobody ever approved its words."""
+    return memory.status == "active" or (
+        memory.status in RETIRED and not (memory.merged and not memory.approved_at)
+    )
+
+
+def _written(memory: Memory, notes: list[str]) -> Result:
+    if memory.status == "candidate":
+        standing = "Held until a person approves it."
+    else:
+        standing = (
+            "Saved, and marked unreviewed until a person approves it." if memory.unreviewed else "Saved."
+        )
+    fields = ("id", "type", "project", "summary", "origin_agent", "status", "unreviewed")
+    return {
+        **{name: getattr(memory, name) for name in fields},
+        "relation": memory.relation and memory.relation._asdict(),
+        "message": " ".join([standing, *notes]),
+    }
+
+
+_HANDLERS: dict[str, Callable[[ToolCall], Result]] = {
+    "engrim_recall": _recall,
+    "engrim_context": _context,
+    "engrim_add": _add,
+    "engrim_review": _review,
+    "engrim_get": _get,
+    "engrim_correct": _correct,
+}
