@@ -5,13 +5,22 @@ from __future__ import annotations
 import signal
 import threading
 
+from engrim_core import locations
 from engrim_core.cleaning import one_line, shorten
+from engrim_core.errors import Refusal
 from engrim_core.exchange import shapes
+from engrim_core.projects import resolve_project
+from engrim_core.records import Turn
+from engrim_core.review.queue import backlog
 from engrim_core.search.turns import search_turns
 from engrim_core.sessions.reading import recent_turns
+from engrim_core.sessions.recording import SessionInfo
+from engrim_core.store.maintenance import rebuild_indexes
 from engrim_hooks.capture import consent, discovery
-from engrim_hooks.capture.ingest import Tally
+from engrim_hooks.capture.direct import log_turns
+from engrim_hooks.capture.ingest import Hints, Tally, read_log
 from engrim_hooks.capture.scanning import scan
+from engrim_hooks.hosts import canonical_name
 from engrim_tui.cli.command import JSON, PROJECT, Call, Group, count, option, switch
 from engrim_tui.cli.output import local_time, plural, print_json, progress_bar, say, warn
 
@@ -72,6 +81,40 @@ def watch(call: Call) -> None:
     while not stopped.wait(1):
         pass
     tailer.stop()
+
+
+@GROUP.command(
+    "log",
+    option("-r", "--role", help="user or assistant, with -c"),
+    option("-c", "--content", help="what was said"),
+    option("--from-transcript", metavar="FILE", help="read this log into the project"),
+    switch("--hook", help="read a Stop hook's payload from stdin"),
+    switch("--reindex", help="rebuild the search indexes"),
+    option("--session", help="the session, where the log or the payload names none"),
+    option("--agent", help="the agent that it was said to"),
+    switch("--include-thinking", help="has no effect: reasoning is never kept"),
+    switch("--strict", "--gate", help="exit 2 if something should be reviewed before clearing"),
+    PROJECT,
+    example='log -r user -c "Never deploy on Fridays"',
+    creates_store=True,
+)
+def log(call: Call) -> int:
+    """Store one turn, or one log, under this project."""
+    args = call.args
+    agent = canonical_name(args.agent or "")
+    if args.reindex:
+        rebuild_indexes(call.store)
+        say("Rebuilt the search indexes.")
+    elif args.from_transcript:
+        hints = Hints(agent, call.project, session=args.session)
+        say(describe(read_log(call.store, locations.absolute(args.from_transcript), hints)))
+    elif args.role and args.content is not None:
+        session = SessionInfo(agent or "cli", args.session or "manual")
+        say(plural(log_turns(call.store, call.project, session, [Turn(args.role, args.content)]), "new turn"))
+    else:
+        raise Refusal("say what to log: -r with -c, --from-transcript, --hook or --reindex")
+    project = resolve_project(call.store, args.project)
+    return 2 if args.strict and backlog(call.store, (project.id,)).to_review else 0
 
 
 @GROUP.command(

@@ -19,6 +19,8 @@ MODULES = (
     "undoing",
     "capturing",
     "projects",
+    "upkeep",
+    "completion",
 )
 
 _DESCRIPTION = """\
@@ -38,10 +40,10 @@ def all_commands() -> list[Command]:
     return [command for name in MODULES for command in import_module(f"engrim_tui.cli.{name}").GROUP.commands]
 
 
-def build_parser() -> Parser:
+def build_parser(program: str = "engrim-tui") -> Parser:
     commands = all_commands()
     parser = Parser(
-        prog="engrim-tui",
+        prog=program,
         usage="%(prog)s [--db PATH] [COMMAND …]",
         description=_DESCRIPTION,
         epilog=_listing(commands),
@@ -50,14 +52,14 @@ def build_parser() -> Parser:
     parser.add_argument("--db", metavar="PATH", help="the store (default: ~/.engrim/memory.db)")
     parser.add_argument("-v", "--version", action="version", version=f"engrim-tui {__version__}")
     parser.set_defaults(command=None)
-    top = parser.add_subparsers(metavar="COMMAND", help=argparse.SUPPRESS, prog="engrim-tui")
+    top = parser.add_subparsers(metavar="COMMAND", help=argparse.SUPPRESS, prog=program)
     families = {}
     parsers: dict[str, argparse.ArgumentParser] = {}
     # A family's own command, such as `project`, comes before its members, such as `project move`.
     for command in sorted(commands, key=lambda command: " " in command.name):
         family, _, name = command.name.rpartition(" ")
         if family and family not in families:
-            head = parsers.get(family) or top.add_parser(family)
+            head = parsers.get(family) or top.add_parser(family, help=f"See {family} --help.")
             families[family] = head.add_subparsers(metavar="SUBCOMMAND", required=family not in parsers)
         parsers[command.name] = (families[family] if family else top).add_parser(
             name,

@@ -12,7 +12,7 @@ from engrim_core.pack import Pack, build_pack
 from engrim_core.pack.explaining import explain_all
 from engrim_core.projects import reading_scope
 from engrim_core.projects.catalogue import orphaned_projects
-from engrim_core.records import Memory
+from engrim_core.records import RETIRED, Memory
 from engrim_core.search import search
 from engrim_core.search.turns import search_turns
 from engrim_core.store.memories import ORDERS, Filter, get_memory, list_memories, replaced_by
@@ -148,7 +148,7 @@ def context(call: Call) -> None:
 
 def _filter(call: Call) -> Filter:
     args = call.args
-    statuses = ("active", "superseded", "done") if args.include_stale else ("active",)
+    statuses = ("active", *RETIRED) if args.include_stale else ("active",)
     return Filter(
         projects=reading_scope(call.project),
         statuses=tuple(map(check_status, split_list(args.status or ""))) or statuses,

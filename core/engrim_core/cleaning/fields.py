@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 MAX_SUMMARY = 1_000
-MAX_DETAIL = 200_000
+MAX_DETAIL = 1_000_000
 MAX_TAG = 100
 MAX_LINK = 2_000
 MAX_ITEMS = 100

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from engrim_core.curation.acting import load_all
-from engrim_core.errors import Refusal, StoreBusy
+from engrim_core.errors import Refusal
 from engrim_core.records import GLOBAL_ID, Project
 from engrim_core.sessions.forgetting import forget_turns
 from engrim_core.store import Store
+from engrim_core.store.maintenance import scrub
 
 _IDS = "(SELECT value FROM json_each(?))"
 
@@ -26,7 +27,7 @@ def purge_memories(store: Store, ids: Sequence[int]) -> Purged:
         listed = json.dumps([memory.id for memory in load_all(store, ids)])
         turn_ids = store.column(f"SELECT turn_id FROM sources WHERE memory_id IN {_IDS}", (listed,))
         purged = _erase(store, ids, turn_ids)
-    _scrub(store)
+    scrub(store)
     return purged
 
 
@@ -47,7 +48,7 @@ def purge_session(store: Store, host_id: str) -> Purged:
         purged = _erase(store, proposals, turn_ids)
         for table, column in (("sources", "session"), ("deliveries", "session"), ("sessions", "host_id")):
             store.execute(f"DELETE FROM {table} WHERE {column} = ?", (host_id,))
-    _scrub(store)
+    scrub(store)
     return purged
 
 
@@ -63,7 +64,7 @@ def purge_project(store: Store, project: Project) -> Purged:
         purged = _erase(store, ids, turn_ids)
         store.execute("DELETE FROM sessions WHERE project_id = ?", (project.id,))
         store.execute("DELETE FROM projects WHERE id = ? AND id != ?", (project.id, GLOBAL_ID))
-    _scrub(store)
+    scrub(store)
     return purged
 
 
@@ -76,17 +77,3 @@ def _erase(store: Store, memory_ids: Sequence[int], turn_ids: Sequence[int]) -> 
     return Purged(
         store.execute(f"DELETE FROM memories WHERE id IN {_IDS}", listed), forget_turns(store, turn_ids)
     )
-
-
-def _scrub(store: Store) -> None:
-    """Deleted text lingers in index segments, free pages and the WAL until each is rewritten."""
-    for index in store.column(
-        "SELECT name FROM sqlite_schema WHERE sql LIKE 'CREATE VIRTUAL TABLE%USING fts5 %'"
-    ):
-        store.execute(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
-    store.execute("VACUUM")
-    if store.value("PRAGMA wal_checkpoint(TRUNCATE)"):
-        raise StoreBusy(
-            "it is erased, but a process that is reading the store keeps a copy in the WAL file: "
-            "close the other programs that use it"
-        )

@@ -10,7 +10,7 @@ import apsw
 
 from engrim_core import locations
 from engrim_core.errors import Refusal, StoreBusy
-from engrim_core.store.connection import APPLICATION_ID, Store, configure, connect, curator_path
+from engrim_core.store.connection import APPLICATION_ID, Store, configure, connect, curator_path, open_store
 from engrim_core.store.schema import MIGRATIONS
 
 
@@ -90,7 +90,10 @@ def _empty_stand_in(path: str) -> Store:
 
 
 def _adopt(engrim_path: str, patience: float) -> Store:
-    raise Refusal(f"{engrim_path} is engrim's store: use {curator_path(engrim_path)}")
+    from engrim_core.exchange.adopting import adopt
+
+    adopt(engrim_path, curator_path(engrim_path))
+    return open_store(curator_path(engrim_path), patience=max(patience, 1))
 
 
 def _switch_to_wal(store: Store, patience: float) -> None:

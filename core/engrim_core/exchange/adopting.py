@@ -1,0 +1,67 @@
+"""Starting our store from engrim's, the first time that we find one in its place."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+
+from engrim_core.curation.acting import acting
+from engrim_core.exchange.engrim_store import copy_log, open_read_only, read_records
+from engrim_core.projects import exact_project, save_project
+from engrim_core.records import Actor
+from engrim_core.review.proposing import propose_from_new_turns
+from engrim_core.store import Store, open_store
+
+ENGRIM = Actor("person", "engrim")
+# Judging years of old logs would hold up the first command, and bury the queue.
+_SESSIONS_TO_JUDGE = 20
+
+
+def adopt(engrim_path: str, our_path: str) -> None:
+    """Ours appears whole or not at all, so a kill or a second process at the same work does no harm."""
+    unfinished = f"{our_path}.{os.urandom(4).hex()}.tmp"
+    try:
+        with open_read_only(engrim_path) as engrim, open_store(unfinished, create=True) as store:
+            _copy_memories(engrim, store)
+            copy_log(engrim, store)
+            store.execute(
+                "UPDATE sessions SET judged_turn_id = last_turn_id"
+                " WHERE id NOT IN (SELECT id FROM sessions ORDER BY last_at DESC LIMIT ?)",
+                (_SESSIONS_TO_JUDGE,),
+            )
+            propose_from_new_turns(store)
+            store.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        _publish(unfinished, our_path)
+    finally:
+        for suffix in ("", "-wal", "-shm"):
+            with suppress(FileNotFoundError):
+                os.remove(unfinished + suffix)
+
+
+def _copy_memories(engrim: Store, store: Store) -> None:
+    project_ids: dict[str, int] = {}
+    with acting(store, ENGRIM, "adopt", undoable=False) as action:
+        for record in read_records(engrim):
+            if record.project not in project_ids:
+                project_ids[record.project] = save_project(store, exact_project(store, record.project)).id
+            action.create(
+                project_ids[record.project],
+                record.draft,
+                record.status,
+                id=record.id,
+                uid=record.uid,
+                reason=record.reason,
+                created_at=record.created_at,
+                updated_at=record.created_at,
+                approved_at=record.created_at,
+                approved_by=ENGRIM.name,
+            )
+
+
+def _publish(unfinished: str, our_path: str) -> None:
+    """A link fails if another process got there first. Renaming would replace a store already in use."""
+    try:
+        os.link(unfinished, our_path)
+    except OSError:
+        if not os.path.exists(our_path):
+            os.rename(unfinished, our_path)
