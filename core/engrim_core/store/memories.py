@@ -39,6 +39,7 @@ class Filter(NamedTuple):
     pinned: bool | None = None
     excluded: bool | None = None
     approved: bool | None = None
+    tagged: bool | None = None
 
     def sql(self) -> tuple[str, list[Any]]:
         """A condition on `memories AS m`, and its parameters."""
@@ -61,7 +62,12 @@ class Filter(NamedTuple):
                 f" WHERE value COLLATE NOCASE IN ({marks(spellings)}))"
             )
             parameters += sorted(spellings)
-        flags = {"m.pinned": self.pinned, "m.excluded": self.excluded, "m.approved_at NOTNULL": self.approved}
+        flags = {
+            "m.pinned": self.pinned,
+            "m.excluded": self.excluded,
+            "m.approved_at NOTNULL": self.approved,
+            "m.tags != '[]'": self.tagged,
+        }
         conditions += [test if on else f"NOT ({test})" for test, on in flags.items() if on is not None]
         return " AND ".join(conditions) or "1", parameters
 
@@ -123,6 +129,16 @@ def count_tags(store: Store, within: Filter) -> list[tuple[str, int]]:
     )
 
 
+def origin_agents(store: Store, within: Filter) -> list[str]:
+    """Those that the memories came from, commonest first."""
+    condition, parameters = within.sql()
+    return store.column(
+        f"SELECT origin_agent FROM memories AS m WHERE {condition} AND origin_agent NOTNULL"
+        " GROUP BY 1 ORDER BY count(*) DESC, 1",
+        parameters,
+    )
+
+
 def replaced_by(store: Store, memory_id: int) -> list[Memory]:
     """The memories that this one superseded or absorbed."""
     return select_memories(store, "WHERE m.replaced_by = ? ORDER BY m.id", (memory_id,))
@@ -135,6 +151,20 @@ def latest_version(store: Store, memory: Memory) -> Memory:
         seen.add(memory.replaced_by)
         memory = find_memory(store, memory.replaced_by) or memory
     return memory
+
+
+def supersession_chain(store: Store, memory: Memory) -> list[Memory]:
+    """All that it replaced, itself, and all that replaced it; the latest first."""
+    rows = store.rows(
+        """WITH RECURSIVE
+               earlier (id) AS (VALUES (?1) UNION SELECT m.id FROM memories AS m, earlier
+                                WHERE m.replaced_by = earlier.id),
+               later (id) AS (VALUES (?1) UNION SELECT m.replaced_by FROM memories AS m JOIN later USING (id))
+           SELECT id, 1 FROM later WHERE id != ?1 UNION ALL SELECT id, 0 FROM earlier""",
+        (memory.id,),
+    )
+    ids = [each for each, later in reversed(rows) if later] + [each for each, later in rows if not later]
+    return get_memories(store, list(dict.fromkeys(ids)))
 
 
 def _from_row(row: Sequence[Any]) -> Memory:

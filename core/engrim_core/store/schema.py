@@ -180,4 +180,15 @@ CREATE TRIGGER memories_fts_update AFTER UPDATE OF summary, detail, tags, terms 
 END;
 """
 
-MIGRATIONS = [_FIRST_RELEASE + _SEARCH]
+_DRAFTS = """
+-- Unfinished edits: at most one for each memory, and one new memory for each project.
+CREATE TABLE drafts (
+    memory_id INTEGER UNIQUE REFERENCES memories ON DELETE CASCADE,
+    project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
+    base TEXT NOT NULL,
+    edited TEXT NOT NULL,
+    saved_at TEXT NOT NULL
+);
+"""
+
+MIGRATIONS = [_FIRST_RELEASE + _SEARCH + _DRAFTS]
