@@ -13,6 +13,7 @@ from engrim_tui.cli.output import warn
 
 # The modules that declare commands, in the order of the help. Each has a `GROUP`.
 MODULES = (
+    "opening",
     "reviewing",
     "reading",
     "curating",

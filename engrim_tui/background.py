@@ -1,0 +1,90 @@
+"""What goes on while the app is open: following the agents' logs, and getting the models ready."""
+
+from __future__ import annotations
+
+import asyncio
+import contextvars
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from engrim_core.clock import describe_age
+
+if TYPE_CHECKING:
+    from engrim_hooks.capture.discovery import LogFolder
+    from engrim_hooks.capture.tailer import Activity, Tailer
+    from engrim_tui.app import EngrimApp
+
+_WORTH_SHOWING_BYTES = 2_000_000
+_WORTH_SHOWING_SECONDS = 0.2
+
+
+class Background:
+    def __init__(self, app: EngrimApp) -> None:
+        self.progress: dict[object, tuple[str, float | None]] = {}  # a label, and the part done if known
+        self.folders: list[LogFolder] | None = None  # None is every agent's own
+        self.tailer: Tailer | None = None
+        self._app = app
+        self._most_bytes = 0
+
+    async def start(self) -> None:
+        tailing = await asyncio.to_thread(import_module, "engrim_hooks.capture.tailer")
+        self.tailer = tailing.Tailer(self._app.store.path, self.from_thread(self._on_activity), self.folders)
+        self.tailer.start()
+        self._app.spawn(self._app.reload())
+        if self.folders is None:
+            from engrim_tui.dialogs.welcome import welcome
+
+            await welcome(self._app)
+
+    def stop(self) -> None:
+        if self.tailer:
+            self.tailer.stop()
+
+    def from_thread(self, handler: Callable[..., None]) -> Callable[..., None]:
+        """`handler` in a form that another thread may call. It does not wait, so it can't block a quit."""
+        loop, context = asyncio.get_running_loop(), contextvars.copy_context()
+
+        def call(*arguments: object) -> None:
+            with suppress(RuntimeError):
+                loop.call_soon_threadsafe(handler, *arguments, context=context)
+
+        return call
+
+    def show(self, job: object, label: str | None, part: float | None = None) -> None:
+        """Put a job in the status line; with no label, take it out."""
+        before = self.progress.pop(job, None)
+        if label:
+            self.progress[job] = (label, None if part is None else round(part, 2))
+        if self.progress.get(job) != before:
+            self._app.refresh_frame()
+
+    @contextmanager
+    def working(self, label: str) -> Iterator[None]:
+        """Show the label once the work has taken long enough to notice."""
+        job = object()
+        timer = asyncio.get_running_loop().call_later(_WORTH_SHOWING_SECONDS, self.show, job, label)
+        try:
+            yield
+        finally:
+            timer.cancel()
+            self.show(job, None)
+
+    def describe_capture(self) -> str:
+        if self.tailer is None:
+            return "The agents' logs are not being followed."
+        if "logs" in self.progress:
+            return "Past logs are still being read."
+        checked = self.tailer.checked_at
+        return f"Following the agents' logs{f'; up to date {describe_age(checked)}' if checked else ''}."
+
+    def _on_activity(self, activity: Activity) -> None:
+        if activity.problem:
+            self._app.notify(activity.problem, severity="warning")
+        self._most_bytes = max(self._most_bytes, activity.bytes_left) if activity.bytes_left else 0
+        if self._most_bytes > _WORTH_SHOWING_BYTES:
+            self.show("logs", "reading logs", 1 - activity.bytes_left / self._most_bytes)
+        elif "logs" in self.progress:
+            self.show("logs", None)
+            self._app.spawn(self._app.reload())

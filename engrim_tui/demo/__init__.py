@@ -1,0 +1,32 @@
+"""The demo: the real app, tailer and scanner, on a store and logs that are thrown away afterwards."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from unittest.mock import patch
+
+from engrim_core import locations
+from engrim_core.store import open_store
+from engrim_tui.demo.seeding import seed
+from engrim_tui.demo.tour import DemoApp
+
+# All of ours that still count. The others could point at the person's own store or project.
+_KEPT_VARIABLES = ("ENGRIM_EMBED", "ENGRIM_EMBED_MODEL", "ENGRIM_CONTEXTUAL")
+
+
+@contextmanager
+def open_demo(pace: float = 1.0) -> Iterator[DemoApp]:
+    """`pace` scales the pauses in the sample conversations."""
+    with tempfile.TemporaryDirectory(prefix="engrim-demo-", ignore_cleanup_errors=True) as temporary:
+        folder = os.path.realpath(temporary)
+        environment = {
+            name: value
+            for name, value in os.environ.items()
+            if name in _KEPT_VARIABLES or not name.startswith(("ENGRIM_", "CLAUDE_PROJECT_TAG"))
+        }
+        environment |= {"ENGRIM_HOME": folder, "ENGRIM_MODELS": locations.models_folder()}
+        with patch.dict(os.environ, environment, clear=True), open_store(create=True) as store:
+            yield DemoApp(store, seed(store, folder), folder, pace)

@@ -1,0 +1,61 @@
+"""The app with the sample agents at work, and a line that says what to try next."""
+
+from __future__ import annotations
+
+import asyncio
+
+from textual.content import Content
+
+from engrim_core.records import Project
+from engrim_core.store import Store
+from engrim_core.store.memories import Filter, list_memories
+from engrim_hooks.capture.consent import answer_past_logs
+from engrim_tui.app import EngrimApp
+from engrim_tui.demo.agents import SCRIPT, SampleAgents
+from engrim_tui.wording import KEY
+
+PARAPHRASE = "login by email"
+
+
+class DemoApp(EngrimApp):
+    def __init__(self, store: Store, project: Project, folder: str, pace: float) -> None:
+        super().__init__(store, project)
+        answer_past_logs(store, True)
+        self.guide = self._next_step
+        self._agents = SampleAgents(folder, project.name)
+        self.background.folders = self._agents.folders
+        self._pace = pace
+        self._seen: set[str] = set()
+
+    def on_ready(self) -> None:
+        self.run_worker(self._converse(), exit_on_error=False)
+
+    async def _converse(self) -> None:
+        for line in SCRIPT:
+            await asyncio.sleep(line.pause * self._pace)
+            self._agents.say(line)
+
+    def _next_step(self, width: int) -> Content:
+        return Content.assemble(
+            ("Demo  ", KEY), Content.from_markup(self._advice().replace("<", f"[{KEY}]").replace(">", "[/]"))
+        )
+
+    def _advice(self) -> str:
+        latest = list_memories(self.store, Filter((self.project.id,)), limit=1)
+        approved = bool(latest) and latest[0].score is not None
+        tab = self.current_mode
+        if approved:
+            self._seen.add(tab)
+        if tab == "pack":
+            if approved:
+                return "What you approved is in the pack now. Next, <2> for search."
+            return "Nothing that waits in Review is here. Go back with <1> and approve one."
+        if tab == "memories":
+            return f"Search by meaning: </> then <{PARAPHRASE}>. Or filter: <tag:db>, <type:rule>."
+        if approved:
+            if "pack" not in self._seen:
+                return "Now <3> shows what the next agent is told. <u> undoes anything."
+            return "<?> lists every key. Nothing here touches your own files."
+        if self.backlog.to_review:
+            return "No agent is told this yet (see <3>). <a> approves; <s> also retires the old."
+        return "Two sample agents are at work. What gets decided will arrive here."

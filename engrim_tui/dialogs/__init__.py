@@ -1,0 +1,1 @@
+"""What opens over a tab. Each is imported when first used, which keeps the app's start short."""

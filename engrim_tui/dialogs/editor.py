@@ -1,0 +1,190 @@
+"""Writing or editing a memory. What is typed is kept as a draft until it is saved or thrown away."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal
+from textual.timer import Timer
+
+from engrim_core.curation import drafts
+from engrim_core.curation.drafts import Edit, typed_list
+from engrim_core.errors import EditConflict, Refusal
+from engrim_core.records import TUI, Memory
+from engrim_core.store.memories import Filter, count_tags, find_memory
+from engrim_tui.dialogs.dialog import Dialog
+from engrim_tui.keys import bindings
+from engrim_tui.widgets.document import Document
+from engrim_tui.widgets.fields import TextField, TypeField
+from engrim_tui.widgets.page import Page
+from engrim_tui.widgets.text_box import TextBox, list_completer
+from engrim_tui.wording import WARN, literal
+
+if TYPE_CHECKING:
+    from engrim_tui.app import EngrimApp
+
+_KEEP_AFTER_SECONDS = 0.7
+
+
+async def open_editor(app: EngrimApp, memory: Memory | None) -> None:
+    await app.push_screen(
+        Editor(await app.write(lambda store: drafts.begin_edit(store, app.project, memory)))
+    )
+
+
+async def edit_outside(app: EngrimApp, memory: Memory) -> None:
+    from engrim_tui.outside import run_editor
+
+    edit = await app.write(lambda store: drafts.begin_edit(store, app.project, memory))
+    text, finished = run_editor(app, drafts.as_text(edit.edited))
+    edit = edit._replace(edited=drafts.from_text(text, edit.edited))
+    if not edit.changes:
+        return app.say(f"Left #{memory.id} as it was")
+    # It goes by way of our own editor, where it stays if it can't be saved.
+    editor = Editor(edit)
+    await app.push_screen(editor)
+    await editor.keep()
+    return await editor.action_save_only() if finished else None
+
+
+class Editor(Dialog):
+    BINDINGS: ClassVar[list[BindingType]] = bindings("save", "save_only", "discard", "open", "next_pane")
+
+    def __init__(self, edit: Edit) -> None:
+        title = f"Edit #{edit.memory_id}" if edit.memory_id else f"New memory in {edit.project.short_name}"
+        super().__init__(f"{title} (draft)" if edit.changes else title)
+        self._edit, draft = edit, edit.edited
+        self.summary = TextField("Summary", draft.summary, "One line that stands alone", "summary")
+        self.kind = TypeField(draft.type)
+        self.detail = TextField(
+            "Detail", draft.detail or "", "The reason, or anything longer, in Markdown", "detail"
+        )
+        self.tags = TextBox("Tags", ", ".join(draft.tags), "db, api", lambda text: self._complete(text))
+        self.links = TextBox("Links", ", ".join(draft.links), "addresses or paths")
+        self.problem = Document(id="problem")
+        self.problem.display = False
+        self._complete = list_completer([])
+        self._approving = self._finished = False
+        self._timer: Timer | None = None
+
+    @property
+    def edit(self) -> Edit:
+        draft = self._edit.edited
+        return self._edit._replace(
+            edited=draft._replace(
+                summary=self.summary.text,
+                type=self.kind.value,
+                detail=self.detail.text or None,
+                tags=typed_list(self.tags.value, draft.tags),
+                links=typed_list(self.links.value, draft.links),
+            )
+        )
+
+    def body(self) -> ComposeResult:
+        yield from (self.summary, self.kind, self.detail)
+        yield Horizontal(self.tags, self.links)
+        yield self.problem
+
+    def on_mount(self) -> None:
+        memory = find_memory(self.app.store, self._edit.memory_id or 0)
+        self._approving = bool(memory and memory.waiting)
+        saving = {"save": "approve", "save_only": "save only"} if self._approving else {"save": "save"}
+        self._hints = saving | {"back": "keep draft", "discard": "discard"}
+        self.summary.move_cursor(self.summary.document.end)
+        self.app.spawn(self._load_tags())
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not (action == "open" and self.focused is self.detail)
+
+    async def _load_tags(self) -> None:
+        counts = await self.app.read(partial(count_tags, within=Filter(self.app.scope, ())))
+        self._complete = list_completer([tag for tag, _ in counts])
+
+    def _keep_soon(self) -> None:
+        if self._timer is None:
+            self._timer = self.set_timer(_KEEP_AFTER_SECONDS, lambda: self.app.spawn(self.keep()))
+
+    on_text_area_changed = on_input_changed = on_type_field_changed = _keep_soon
+
+    async def keep(self) -> None:
+        self._timer = None
+        if not self._finished:
+            kept = await self.app.write(partial(drafts.keep_edit, edit=self.edit))
+            self._edit = self._edit._replace(project=kept.project)
+
+    def action_next_pane(self) -> None:
+        if not (self.focused is self.tags and self.tags.accept_completion()):
+            self.focus_next()
+
+    async def action_back(self) -> None:
+        app, edit = self.app, self.edit
+        await self.keep()
+        await self._leave()
+        if edit.changes:
+            app.say(f"Kept your draft; {app.key_for('edit' if edit.memory_id else 'new')} goes on with it")
+
+    async def action_discard(self) -> None:
+        self._finished = True
+        await self.app.write(partial(drafts.discard_edit, edit=self.edit))
+        await self._leave()
+
+    async def action_open(self) -> None:
+        await self.action_save()
+
+    async def action_save(self) -> None:
+        await self._save(approving=self._approving)
+
+    async def action_save_only(self) -> None:
+        await self._save(approving=False)
+
+    async def _save(self, *, approving: bool) -> None:
+        app, edit = self.app, self.edit
+        self._finished = True
+        try:
+            saved = await app.write(lambda store: drafts.finish_edit(store, TUI, edit, approving=approving))
+        except Exception as error:
+            self._finished = False
+            if not isinstance(error, Refusal):
+                raise
+            return self._explain(error, edit)
+        await self._leave()
+        app.say(f"{'Approved' if approving else 'Saved'} #{saved.id}", "undo")
+        if edit.memory_id is None:
+            app.tab.point_at(saved.id)
+            if relation := saved.relation:
+                verb, key = ("repeat", "merge") if relation.kind == "duplicates" else ("reverse", "supersede")
+                app.say(f"Saved #{saved.id}, which seems to {verb} #{relation.id}", key)
+        return None
+
+    def _explain(self, refusal: Refusal, edit: Edit) -> None:
+        current = (
+            find_memory(self.app.store, edit.memory_id or 0) if isinstance(refusal, EditConflict) else None
+        )
+        save = self.app.key_for("save")
+
+        def write(page: Page) -> None:
+            page.text(literal(f"Not saved: {refusal}.", WARN))
+            if current:
+                for name in edit.clashes(current):
+                    page.diff(*(_as_text(getattr(side, name)) for side in (current, edit.edited)))
+                page.text(f"{save} again puts yours (+) in place of theirs (−), which stays in the history.")
+
+        if current:
+            # Now that their version has been seen, it is what the next save starts from.
+            self._edit = edit._replace(
+                base=edit.base._replace(**{n: getattr(current, n) for n in edit.clashes(current)})
+            )
+        self.problem.display = True
+        self.problem.show(write)
+
+    async def _leave(self) -> None:
+        app, self._finished = self.app, True
+        await self.close()
+        await app.reload()
+
+
+def _as_text(value: str | tuple[str, ...] | None) -> str:
+    return ", ".join(value) if isinstance(value, tuple) else value or ""

@@ -1,0 +1,121 @@
+"""Every key of the app. An entry's id names its `action_` method, and is what `[keys]` in config.toml remaps.
+
+The key bar, the help and the palette are all built from the bindings that come from here.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from textual.binding import Binding, BindingType
+from textual.keys import format_key
+
+from engrim_tui.screens import TABS
+
+
+class Key(NamedTuple):
+    keys: str
+    label: str  # for the key bar
+    help: str
+
+
+TOPICS: dict[str, dict[str, Key]] = {
+    "Review": {
+        "approve": Key("a", "approve", "Approve"),
+        "approve_global": Key("A", "global", "Approve for every project"),
+        "reject": Key("r", "reject", "Reject"),
+        "reject_with_reason": Key("R", "reason", "Reject, and say why"),
+        "fold": Key("z", "unfold", "Show or hide the less likely"),
+    },
+    "Change": {
+        "new": Key("n", "new", "Write a new memory"),
+        "edit": Key("e", "edit", "Edit"),
+        "edit_outside": Key("E", "$EDITOR", "Edit in $EDITOR"),
+        "tag": Key("t", "tag", "Add or remove tags"),
+        "rename_tag": Key("T", "rename tag", "Rename or merge a tag everywhere"),
+        "retype": Key("c", "type", "Change the type"),
+        "pin": Key("p", "pin", "Pin or unpin"),
+        "exclude": Key("x", "exclude", "Exclude from the pack, or include"),
+        "supersede": Key("s", "supersede", "Supersede an older memory"),
+        "merge": Key("m", "merge", "Merge with another"),
+        "move": Key("M", "move", "Move to another project"),
+        "done": Key("f", "done", "Mark as done"),
+        "delete": Key("d,delete", "delete", "Move to the trash"),
+        "restore": Key("b", "bring back", "Bring back into use"),
+        "purge": Key("X", "erase", "Erase for good"),
+        "undo": Key("u", "undo", "Undo"),
+        "redo": Key("U,ctrl+r", "redo", "Redo"),
+    },
+    "Find": {
+        "search": Key("slash", "search", "Search"),
+        "sort": Key("o", "sort", "Change the order"),
+        "trash": Key("D", "trash", "Open or leave the trash"),
+        "history": Key("h", "history", "History, to restore a wording"),
+        "copy": Key("y", "copy", "Copy to the clipboard"),
+    },
+    "Pack": {
+        "try_prompt": Key("slash", "try a prompt", "See what a prompt would pull"),
+        "agent": Key("v", "agent", "View it as another agent"),
+        "budget": Key("B", "budget", "Set the project's budget"),
+        "more_budget": Key("plus,equals_sign", "more", "Try a larger budget"),
+        "less_budget": Key("minus", "less", "Try a smaller budget"),
+        "save_budget": Key("S", "save budget", "Save the budget being tried"),
+        "copy_pack": Key("Y", "copy pack", "Copy the whole text"),
+    },
+    "Select": {
+        "select": Key("space", "select", "Select, and move on"),
+        "select_all": Key("ctrl+a", "all", "Select all matches, or none"),
+        "back": Key("escape", "back", "Drop the selection or the search"),
+    },
+    "Move": {
+        "down": Key("down,j", "down", "Down"),
+        "up": Key("up,k", "up", "Up"),
+        "next_page": Key("pagedown,ctrl+d", "page down", "A page down"),
+        "previous_page": Key("pageup,ctrl+u", "page up", "A page up"),
+        "first": Key("home,g", "first", "To the top"),
+        "last": Key("end,G", "last", "To the bottom"),
+        "open": Key("enter", "open", "Open"),
+        "next_pane": Key("tab", "next pane", "Next pane, or complete a filter"),
+    },
+    "Go": {
+        **{f"show_{name.lower()}": Key(str(n), name, f"{name} tab") for n, name in enumerate(TABS, start=1)},
+        "project": Key("P", "project", "Switch project"),
+        "all_projects": Key("asterisk", "all projects", "All projects, or this one"),
+    },
+    "App": {
+        "palette": Key("ctrl+p,colon", "commands", "Command palette"),
+        "theme": Key("ctrl+t", "theme", "Dark or light"),
+        "help": Key("question_mark,f1", "help", "Help"),
+        "quit": Key("q", "quit", "Quit"),
+    },
+    "Dialogs": {
+        "save": Key("ctrl+s", "save", "Save"),
+        "save_only": Key("ctrl+o", "save only", "Save without approving"),
+        "discard": Key("ctrl+g", "discard", "Throw the edit away"),
+        "yes": Key("y", "yes", "Yes"),
+        "no": Key("n", "no", "No"),
+    },
+}
+KEYS = {name: key for topic in TOPICS.values() for name, key in topic.items()}
+TOPIC_OF = {name: title for title, topic in TOPICS.items() for name in topic}
+
+_SPELLINGS = {"escape": "esc", "enter": "enter", "pagedown": "pgdn", "pageup": "pgup", "delete": "del"}
+
+
+def bindings(*names: str) -> list[BindingType]:
+    """They have priority, so each action ends before the next key is read, however fast that comes."""
+    return [Binding(KEYS[n].keys, action_of(n), KEYS[n].help, id=n, priority=True) for n in names]
+
+
+def action_of(name: str) -> str:
+    return f"app.show('{name.removeprefix('show_')}')" if name.startswith("show_") else name
+
+
+def spell(key: str) -> str:
+    """A key as it is printed on the keyboard."""
+    return _SPELLINGS.get(key) or format_key(key)
+
+
+def keys_for(name: str, remapped: Mapping[str, str]) -> list[str]:
+    return [spell(key.strip()) for key in (remapped.get(name) or KEYS[name].keys).split(",")]

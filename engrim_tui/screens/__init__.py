@@ -1,0 +1,21 @@
+"""The tabs. To add `Name`, write `NameTab` in `name.py` and list it here."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from engrim_tui.screens.tab import Tab
+
+TABS = (
+    "Review",
+    "Memories",
+    "Pack",
+)
+
+
+def make_tab(name: str) -> Tab:
+    """A tab's module is imported when it is first shown."""
+    tab: Tab = getattr(import_module(f"{__name__}.{name}"), f"{name.title()}Tab")()
+    return tab

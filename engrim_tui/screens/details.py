@@ -1,0 +1,120 @@
+"""All that is known about one memory: its text, quotes, relatives and past."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from textual.content import Content
+
+from engrim_core.clock import describe_age
+from engrim_core.curation.history import Revision, history
+from engrim_core.projects import get_project, reading_scope
+from engrim_core.records import Memory, Source, short_name
+from engrim_core.search import related_memories
+from engrim_core.store import Store
+from engrim_core.store.memories import Filter, find_memory, supersession_chain
+from engrim_core.store.sources import sources_of
+from engrim_hooks.hosts import agent_title
+from engrim_tui.widgets.page import Page
+from engrim_tui.wording import MUTED, brief, highlighted, joined, literal, memory_link, tags_of, type_name
+
+_MOST_SHOWN = 8
+_PLAIN_FIELDS = ("type", "status", "tags", "links", "source", "pinned", "excluded", "reason")
+
+
+class Details(NamedTuple):
+    memory: Memory
+    sources: list[Source]
+    chain: list[Memory]
+    related: list[Memory]
+    revisions: list[Revision]
+
+    def write_memory(self, page: Page, query: str) -> None:
+        memory = self.memory
+        page.text(highlighted(literal(memory.summary, "bold"), query))
+        if memory.detail:
+            page.gap()
+            page.markdown(memory.detail, query)
+        page.gap()
+        approved = memory.approved_at and f"{describe_age(memory.approved_at)} by {_who(memory.approved_by)}"
+        facts: dict[str, Content | str | None] = {
+            "tags": highlighted(tags_of(memory), query),
+            "project": short_name(memory.project),
+            "written": f"{describe_age(memory.created_at)} by {_who(memory.origin_agent)}",
+            "approved": approved,
+            "rejected": memory.reason,
+            "source": memory.source,
+            "links": "\n".join(memory.links),
+        }
+        for name, value in facts.items():
+            if value:
+                page.text(value, name.ljust(10))
+        if self.sources:
+            page.heading("Source" if len(self.sources) == 1 else f"Said {len(self.sources):,} times")
+        bar = Content.styled("▌ ", "$text-accent")
+        for source in reversed(self.sources[-_MOST_SHOWN:]):
+            page.text(literal(source.quote, "italic"), bar, bar)
+            speaker = "you" if source.role == "user" else "the agent"
+            page.text(
+                joined([f"{speaker} in {agent_title(source.agent)}", describe_age(source.said_at)]), "  "
+            )
+
+    def write_relatives(self, page: Page) -> None:
+        if len(self.chain) > 1:
+            page.heading("Supersession")
+            for link in self.chain:
+                role = "in force" if link.status == "active" else "merged" if link.merged else link.status
+                mark = "▸" if link.id == self.memory.id else " "
+                page.line(Content.styled(f"{mark} {role:11}", MUTED) + memory_link(link))
+        if self.related:
+            page.heading("Related")
+        for memory in self.related:
+            page.line(memory_link(memory))
+        page.heading("History")
+        for revision in self.revisions[:_MOST_SHOWN]:
+            page.line(describe_revision(revision))
+            if revision.before:
+                write_revision(page, revision)
+        if len(self.revisions) > _MOST_SHOWN:
+            page.text(literal(f"… and {len(self.revisions) - _MOST_SHOWN:,} earlier", MUTED))
+
+
+def gather(store: Store, memory_id: int) -> Details | None:
+    if (memory := find_memory(store, memory_id)) is None:
+        return None
+    within = Filter(reading_scope(get_project(store, memory.project_id)))
+    return Details(
+        memory,
+        sources_of(store, memory.id),
+        supersession_chain(store, memory),
+        related_memories(store, memory, within, 4),
+        history(store, memory.id),
+    )
+
+
+def describe_revision(revision: Revision) -> Content:
+    return joined([brief(revision.verb), _who(revision.actor.name), describe_age(revision.at)])
+
+
+def write_revision(page: Page, revision: Revision) -> None:
+    before = revision.before or {}
+    for name in ("summary", "detail"):
+        if name in revision.after:
+            page.diff(before.get(name) or "", revision.after[name] or "")
+    for name in _PLAIN_FIELDS:
+        if name in before:
+            old, new = (_plain(name, side[name]) for side in (before, revision.after))
+            page.text(literal(f"{name}: {old} → {new}", MUTED), "  ")
+    if "project_id" in before:
+        page.text(literal(f"moved to {short_name(revision.memory.project)}", MUTED), "  ")
+
+
+def _plain(name: str, value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    text = ", ".join(value) if isinstance(value, tuple) else str(value or "")
+    return (type_name(text) if name == "type" else text) or "none"
+
+
+def _who(name: str | None) -> str:
+    return {"tui": "you", "cli": "you (command line)"}.get(name or "") or agent_title(name)

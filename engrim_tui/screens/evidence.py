@@ -1,0 +1,148 @@
+"""What Review shows about one item: where it was said, what it would change, and its place in the pack."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from textual.content import Content
+
+from engrim_core.clock import describe_age
+from engrim_core.pack.explaining import Effect, effect_of_approving
+from engrim_core.projects import get_project
+from engrim_core.records import Turn
+from engrim_core.review.queue import QueueItem, queue_items
+from engrim_core.sessions.reading import conversation_around
+from engrim_core.store import Store
+from engrim_hooks.hosts import agent_title
+from engrim_tui.widgets.page import Page
+from engrim_tui.wording import (
+    GOOD,
+    MUTED,
+    WARN,
+    brief,
+    joined,
+    literal,
+    marks_of,
+    memory_link,
+    tags_of,
+    type_label,
+)
+
+_QUOTE = "bold on $accent 20%"
+_AROUND_QUOTE = 700
+_OTHER_TURN = 600
+_SPEAKERS = {"user": ("you    ", "bold $text-success"), "assistant": ("agent  ", "bold $text-primary")}
+
+
+class Evidence(NamedTuple):
+    item: QueueItem
+    turns: list[Turn]
+    effect: Effect
+
+    @property
+    def title(self) -> Content:
+        memory, source = self.item.memory, self.item.sources[-1] if self.item.sources else None
+        agent, at = (source.agent, source.said_at) if source else (memory.origin_agent, memory.created_at)
+        return brief(f"{agent_title(agent)} · {describe_age(at)}")
+
+    @property
+    def pack_note(self) -> Content:
+        pack, fits, pushed_out = self.effect
+        size = f"pack after: {len(pack.text):,} of {pack.budget:,}"
+        if not fits:
+            return joined([size, Content.styled("no place for this one", WARN)])
+        pushed = ", ".join(f"#{memory.id}" for memory in pushed_out)
+        return joined([size, Content.styled(f"pushes out {pushed}", WARN) if pushed else None])
+
+    def write_conversation(self, page: Page) -> None:
+        if not self.item.sources:
+            who = agent_title(self.item.memory.origin_agent)
+            use = "Agents get it now, marked unreviewed." if self.item.memory.unreviewed else ""
+            return page.text(literal(f"It came from {who}, with no quote. {use}", MUTED))
+        *earlier, source = self.item.sources
+        for turn in self.turns or [Turn(source.role, source.quote, id=source.turn_id or 0)]:
+            page.gap()
+            speaker = Content.styled(*_SPEAKERS.get(turn.role, ("tool   ", MUTED)))
+            if turn.id == (source.turn_id or 0):
+                start = len(page.lines)
+                page.text(_with_quote(turn.text, source.quote), speaker)
+                marked = [n for n in range(start, len(page.lines)) if re.search("[▌▐]", page.lines[n].plain)]
+                page.in_view = (marked[0], marked[-1]) if marked else None
+            else:
+                cut = turn.text if len(turn.text) <= _OTHER_TURN else f"{turn.text[:_OTHER_TURN]}…"
+                page.text(literal(cut, "$foreground 75%"), speaker)
+        if earlier:
+            page.heading(f"Said {len(self.item.sources):,} times")
+        for other in reversed(earlier[-10:]):
+            page.text(
+                joined([brief(f"“{other.quote}”"), agent_title(other.agent), describe_age(other.said_at)])
+            )
+        return None
+
+    def write_proposal(self, page: Page) -> None:
+        memory, related = self.item.memory, self.item.related
+        if related and related.summary != memory.summary:
+            page.diff(related.summary, memory.summary)
+        else:
+            page.text(literal(memory.summary, "bold"))
+        if memory.detail:
+            page.markdown(memory.detail)
+        if memory.tags or memory.pinned or memory.excluded:
+            page.text(joined([tags_of(memory), marks_of(memory._replace(status="active", approved_at="-"))]))
+        for pushed in self.effect.pushed_out:
+            page.line(Content.styled("pushes out ", WARN) + memory_link(pushed))
+
+    @property
+    def proposal_title(self) -> Content:
+        memory = self.item.memory
+        return joined([Content(f"#{memory.id} ") + type_label(memory.type), relation_note(self.item)])
+
+    def write_pack(self, page: Page) -> None:
+        write_pack_text(page, self.effect.pack.text, self.item.memory.id, f"bold {GOOD} on $success 15%")
+
+
+def gather(store: Store, memory_id: int) -> Evidence | None:
+    for item in queue_items(store, [memory_id]):
+        turn_id = item.sources[-1].turn_id if item.sources else None
+        replacing = item.relation.id if item.relation and item.relation.kind == "supersedes" else None
+        project = get_project(store, item.memory.project_id)
+        return Evidence(
+            item,
+            conversation_around(store, turn_id, 4, 3) if turn_id else [],
+            effect_of_approving(store, project, item.memory, replacing),
+        )
+    return None
+
+
+def relation_note(item: QueueItem) -> Content | None:
+    if item.relation is None:
+        return None
+    verb = "replaces" if item.relation.kind == "supersedes" else "repeats"
+    return Content.styled(f"{verb} #{item.relation.id}", WARN)
+
+
+def write_pack_text(page: Page, text: str, marked: int | None, style: str) -> None:
+    """Every character as the agent gets it; only colour and wrapping are added."""
+    for line in text.removesuffix("\n").split("\n") if text else ():
+        entry = re.match(r"- #(\d+) ", line)
+        if entry is None:
+            page.text(literal(line, "bold $text-primary" if line.startswith("[") else MUTED))
+            continue
+        start, chosen = len(page.lines), int(entry[1]) == marked
+        page.text(literal(line[entry.end() :], style if chosen else ""), literal(entry[0], MUTED))
+        if chosen:
+            page.in_view = (start, len(page.lines) - 1)
+
+
+def _with_quote(text: str, quote: str) -> Content:
+    """The quote is between bars, so that it shows without colour too."""
+    found = re.search(r"\s+".join(map(re.escape, quote.removesuffix("…").split())), text)
+    if found is None:
+        before, after = f"{text[:_AROUND_QUOTE]}\n", ""
+    else:
+        before, quote, after = text[: found.start()], found[0], text[found.end() :]
+    before = before if len(before) <= _AROUND_QUOTE + 1 else f"…{before[-_AROUND_QUOTE:]}"
+    after = after if len(after) <= _AROUND_QUOTE else f"{after[:_AROUND_QUOTE]}…"
+    opening, closing = (Content.styled(bar, "$text-accent on $accent 20%") for bar in "▌▐")
+    return Content.assemble(literal(before), opening, literal(quote, _QUOTE), closing, literal(after))

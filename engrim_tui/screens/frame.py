@@ -1,0 +1,75 @@
+"""The lines around every tab: the header, the status line and the key bar."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+
+from engrim_core.review.queue import Backlog
+from engrim_tui.keys import KEYS
+from engrim_tui.screens import TABS
+from engrim_tui.wording import GOOD, KEY, MUTED, WARN, brief, clickable, gauge, joined, key_hint, spread
+
+if TYPE_CHECKING:
+    from engrim_tui.app import EngrimApp
+
+
+def header(app: EngrimApp, width: int) -> Content:
+    project = brief("all projects" if app.all_projects else app.project.short_name, "bold")
+    project = clickable(project.truncate(max(width // 6, 12), ellipsis=True), "app.press('project')")
+    tabs = Content().join(_tab(app, number, name) for number, name in enumerate(TABS, start=1))
+    brand = Content.assemble(("engrim", "bold $text-primary"), (" · ", MUTED))
+    states = _states(app.backlog)
+    for left in (Content.assemble(brand, project, "  ", tabs), Content.assemble(project, " ", tabs)):
+        for state in states:
+            if left.cell_length + state.cell_length < width:
+                return spread(left, state, width)
+    return spread(left, states[-1], width)
+
+
+def status(app: EngrimApp, width: int) -> Content:
+    """What was just done on the left, and what is going on in the background on the right."""
+    work = [
+        Content.assemble((f"{label} ", MUTED), gauge(part, 1, 10), (f" {part:.0%}", MUTED))
+        if part is not None
+        else label
+        for label, part in app.background.progress.values()
+    ]
+    return spread(app.last_said, joined(work), width)
+
+
+def key_bar(app: EngrimApp, names: Sequence[str | tuple[str, str]], width: int) -> Content:
+    """As many as fit, in order. A name may come with a label of its own."""
+
+    def hint(name: str | tuple[str, str]) -> Content:
+        name, label = (name, KEYS[name].label) if isinstance(name, str) else name
+        return clickable(key_hint(app.key_for(name), label), f"app.press('{name}')")
+
+    right = Content("  ").join(map(hint, ("palette", "help") if width > 110 else ("help",)))
+    left = Content()
+    for each in map(hint, names):
+        if left.cell_length + each.cell_length + right.cell_length + 2 > width:
+            break
+        left += each + "  "
+    return spread(left.rstrip(), right, width)
+
+
+def _tab(app: EngrimApp, number: int, name: str) -> Content:
+    waiting = f" {app.backlog.to_review:,}" if name == "Review" and app.backlog.to_review else ""
+    if app.current_mode == name.lower():
+        label = Content.styled(f"[{number} {name}{waiting}]", "bold $text-primary on $primary 18%")
+    else:
+        label = Content.assemble((f" {number} ", MUTED), name, (f"{waiting} ", KEY))
+    return clickable(label + " ", f"app.press('show_{name.lower()}')")
+
+
+def _states(backlog: Backlog) -> list[Content]:
+    """Whether it is safe to clear, from the longest wording to the shortest."""
+    if count := backlog.to_review:
+        wordings = (f"● {count:,} to review before /clear", f"● {count:,} to review", f"● {count:,}")
+        return [Content.styled(text, WARN) for text in wordings]
+    mark, style = ("✓", GOOD) if backlog.safe_to_clear else ("○", MUTED)
+    short = "safe to clear" if backlog.safe_to_clear else backlog.message
+    return [brief(text, style) for text in (f"{mark} {short}", mark)]

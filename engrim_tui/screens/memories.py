@@ -1,0 +1,221 @@
+"""The Memories tab: search, read and tidy."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Container
+from textual.content import Content
+
+from engrim_core import filters
+from engrim_core.clock import describe_age
+from engrim_core.records import Memory
+from engrim_core.store.memories import ORDERS, Filter, count_tags, get_memories, origin_agents
+from engrim_hooks.hosts import canonical_name
+from engrim_tui import wording
+from engrim_tui.keys import bindings
+from engrim_tui.screens.details import gather
+from engrim_tui.screens.tab import WIDE
+from engrim_tui.screens.tidying import TidyingTab
+from engrim_tui.widgets.document import Document
+from engrim_tui.widgets.page import Page
+from engrim_tui.widgets.row_list import RowList
+from engrim_tui.widgets.text_box import TextBox
+from engrim_tui.wording import KEY, MUTED, TYPE_WIDTH, WARN, brief, joined, marks_of, spread, type_label
+
+# The first screenful is drawn before the rest is listed, so that a large store opens as fast as a small one.
+_FIRST_ROWS = 200
+_TRASH = "is:trash "
+
+
+class MemoriesTab(TidyingTab):
+    ABOUT = (
+        "Search by words or by meaning, and narrow with type:rule, tag:db, agent:codex or is:pinned; "
+        "#14 finds that memory. Changes apply to the selection, else to the row under the cursor."
+    )
+    BINDINGS: ClassVar[list[BindingType]] = bindings("sort", "trash")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: RowList[Memory] = RowList(self._fetch, self._draw, id="rows")
+        self.box = TextBox("", hint="/ search, or type:  tag:  agent:  is:", complete=self._complete)
+        self.details = Document(id="main")
+        self.relatives = Document("Connections", id="aside")
+        self.order = filters.BEST_MATCH
+        self._query = filters.Query()
+        self._listed: object = None  # what the rows are the answer to
+        self._partial = False
+        self._values: dict[str, list[str]] = {}
+
+    def body(self) -> ComposeResult:
+        with Container(id="body"):
+            yield Container(self.box, self.rows, id="side")
+            yield self.details
+            yield self.relatives
+
+    def hints(self) -> Sequence[str | tuple[str, str]]:
+        if self.typing:
+            return (("open", "to the list"), ("next_pane", "complete"), ("back", "clear"))
+        memory = self.rows.current
+        if memory is None:
+            return ("search", "new", "undo", "trash", "project", "all_projects", "quit")
+        if memory.status not in ("active", "candidate"):
+            return ("restore", "purge", "select", "select_all", "undo", "history", "search", "back")
+        if self.rows.selected:
+            return ("tag", "retype", "delete", "merge", "move", "pin", "approve", "select_all", "back")
+        usual = (
+            "search",
+            "edit",
+            "new",
+            "tag",
+            "pin",
+            "delete",
+            "select",
+            "undo",
+            "history",
+            "sort",
+            "trash",
+        )
+        return ("approve", "reject", *usual) if memory.waiting else usual
+
+    async def load(self) -> None:
+        query = filters.parse_query(self.box.value)
+        query = query._replace(agents=(*query.agents, *map(canonical_name, query.agents)))
+        asked = (query, self.app.scope, self.order)
+        fresh = asked != self._listed
+        limit = _FIRST_ROWS if fresh and not query.words else -1
+        ids = await self.app.read(lambda store: filters.find_ids(store, *asked, limit))
+        self._query, self._listed, self._partial = query, asked, len(ids) == limit
+        if not fresh:
+            self._values = {}
+        self.rows.when_empty = self._nothing_found()
+        self.rows.show(ids, from_top=fresh)
+        self.set_class(not ids, "-empty")
+        self._label()
+        if self._partial:
+            self.call_after_refresh(lambda: self.app.spawn(self.reload()))
+
+    async def load_preview(self) -> None:
+        self._label()
+        memory_id, words = self.rows.current_id or 0, self._query.words
+        details = await self.app.read(lambda store: gather(store, memory_id))
+        if details is None:
+            return
+
+        def write(page: Page) -> None:
+            details.write_memory(page, words)
+            if self.app.size.width < WIDE:
+                details.write_relatives(page)
+
+        memory = details.memory
+        self.details.label(joined([Content(f"#{memory.id} ") + type_label(memory.type), marks_of(memory)]))
+        self.details.show(write, memory_id)
+        self.relatives.show(details.write_relatives, memory_id)
+
+    async def find(self, text: str) -> None:
+        with self.box.prevent(TextBox.Changed):
+            self.box.put(text)
+        self.set_focus(self.rows)
+        await self.reload()
+
+    def on_input_changed(self) -> None:
+        self.app.spawn(self.reload())
+
+    def on_key(self, event: object) -> None:
+        if self.typing and getattr(event, "key", "") in ("down", "up"):
+            self.set_focus(self.rows)
+
+    async def action_search(self) -> None:
+        self.set_focus(self.box)
+
+    async def action_open(self) -> None:
+        await (self.find(self.box.value) if self.typing else self.action_edit())
+
+    async def action_back(self) -> None:
+        if self.typing or (self.rows.has_focus and not self.rows.selected):
+            was = self.rows.current_id
+            await self.find("")
+            self.point_at(was or 0)
+        await super().action_back()
+
+    async def action_select_all(self) -> None:
+        if self._partial:
+            await self.reload()
+        await super().action_select_all()
+
+    async def action_trash(self) -> None:
+        await self.find("" if self._in_trash else _TRASH)
+
+    async def action_sort(self) -> None:
+        from engrim_tui.dialogs.picker import Choice, Picker
+
+        async def sort(order: str) -> None:
+            self.order = order
+            await self.reload()
+
+        orders = [
+            Choice(name, name, "now" if name == self.order else "") for name in (filters.BEST_MATCH, *ORDERS)
+        ]
+        await self.app.push_screen(Picker("Sort by", orders, sort))
+
+    @property
+    def _in_trash(self) -> bool:
+        return self._query.narrow(()).statuses == ("deleted",)
+
+    def _label(self) -> None:
+        order = "newest" if self.order == filters.BEST_MATCH and not self._query.words else self.order
+        title = joined([Content("Trash" if self._in_trash else "Memories"), order])
+        self.rows.label(title, "" if self._partial else self.position())
+
+    def _fetch(self, ids: Sequence[int]) -> dict[int, Memory]:
+        with self.app.reporting():
+            return {memory.id: memory for memory in get_memories(self.app.store, ids)}
+        return {}
+
+    def _draw(self, memory: Memory, width: int) -> list[Content]:
+        summary = wording.highlighted(brief(memory.summary), self._query.words)
+        notes = [
+            Content.styled("✎ draft", KEY) if memory.id in self.app.drafted else None,
+            marks_of(memory, with_project=self.app.all_projects),
+            wording.tags_of(memory).truncate(18, ellipsis=True) if width > 90 else None,
+            Content.styled(
+                describe_age(memory.created_at).removesuffix(" ago").replace("just ", "").rjust(6), MUTED
+            ),
+        ]
+        return [spread(type_label(memory.type, TYPE_WIDTH) + summary, joined(notes, " "), width)]
+
+    def _complete(self, text: str) -> list[tuple[str, str]]:
+        return filters.complete(text, self._values_of)
+
+    def _values_of(self, field: str) -> list[str]:
+        """Counting tags reads every memory, so they are offered as soon as that is done, not before."""
+        if field not in self._values:
+            self._values[field] = []
+            self.app.spawn(self._load_values(field))
+        return self._values[field]
+
+    async def _load_values(self, field: str) -> None:
+        within = Filter(self.app.scope, ())
+        if field == "tag":
+            self._values[field] = [tag for tag, _ in await self.app.read(partial(count_tags, within=within))]
+        else:
+            self._values[field] = await self.app.read(partial(origin_agents, within=within))
+        self.box.offer_completions()
+
+    def _nothing_found(self) -> list[Content]:
+        other = "this project" if self.app.all_projects else "all projects"
+        if self._query.problem:
+            return self.advice(Content.styled("No such filter", WARN), self._query.problem, back="clear")
+        if self._in_trash and not self._query.words:
+            return self.advice(Content("The trash is empty"), "Deleted memories wait here.", back="leave")
+        if self.box.value.strip():
+            tip = "Add is:any to search retired memories too."
+            return self.advice(Content("Nothing matches"), tip, back="clear", all_projects=other)
+        tip = "Work in any agent, and what you decide arrives in Review."
+        return self.advice(
+            Content("No memories yet"), tip, new="write one", project="project", all_projects=other
+        )

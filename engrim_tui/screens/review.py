@@ -1,0 +1,171 @@
+"""The Review tab: what waits for a person, best first."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Container
+from textual.content import Content
+
+from engrim_core.clock import describe_age
+from engrim_core.curation import settling
+from engrim_core.records import TUI, Memory, short_name
+from engrim_core.review.queue import Queue, QueueItem, load_queue, queue_items
+from engrim_hooks.hosts import agent_title
+from engrim_tui.keys import TOPICS, bindings
+from engrim_tui.screens.evidence import gather, relation_note
+from engrim_tui.screens.joining import JoiningTab
+from engrim_tui.widgets.document import Document
+from engrim_tui.widgets.row_list import RowList
+from engrim_tui.wording import GOOD, KEY, MUTED, TYPE_WIDTH, WARN, brief, count_of, joined, spread, type_label
+
+_FOLD = -1
+
+
+class ReviewTab(JoiningTab):
+    ABOUT = (
+        "What the scanner found in your agents' logs, and what agents wrote themselves. "
+        "A find reaches no agent until you approve it. One key settles an item and moves on."
+    )
+    BINDINGS: ClassVar[list[BindingType]] = bindings(*TOPICS["Review"])
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: RowList[QueueItem | str] = RowList(self._fetch, self._draw, id="rows")
+        self.conversation = Document(id="conversation")
+        self.proposal = Document(id="proposal")
+        self.pack = Document("The pack, once approved", id="aside")
+        self._queue = Queue([], [])
+        self._unfolded = False
+
+    def body(self) -> ComposeResult:
+        with Container(id="body"):
+            yield self.rows
+            yield Container(self.conversation, self.proposal, id="main")
+            yield self.pack
+
+    def hints(self) -> Sequence[str | tuple[str, str]]:
+        if not self.applies("approve"):
+            return (
+                *(["fold"] if self.applies("fold") else []),
+                "undo",
+                "new",
+                "project",
+                "all_projects",
+                "quit",
+            )
+        item = self.rows.current
+        relation = item.relation if isinstance(item, QueueItem) and not self.rows.selected else None
+        if relation:
+            first = "supersede" if relation.kind == "supersedes" else "merge"
+            lead = [(first, f"{first} #{relation.id}"), ("approve", "keep both")]
+            return (*lead, "reject", "edit", "undo", "tag", "select", "retype")
+        return ("approve", "reject", "edit", "tag", "undo", "select", "approve_global", "retype", "supersede")
+
+    def applies(self, action: str) -> bool:
+        return bool(self._queue.folded) if action == "fold" else super().applies(action)
+
+    def counterpart(self) -> Memory | None:
+        item = self.rows.current
+        return item.related if isinstance(item, QueueItem) else None
+
+    async def load(self) -> None:
+        scope = None if self.app.all_projects else (self.app.project.id,)
+        self._queue = queue = await self.app.read(lambda store: load_queue(store, scope))
+        # With nothing else to do, the cursor rests on the fold; it must not stay there when work arrives.
+        resting = self.rows.ids[:1] == [_FOLD] and self.rows.cursor == 0
+        fold = [_FOLD, *(queue.folded if self._unfolded else ())] if queue.folded else []
+        self.rows.row_height = 1 if self.narrow else 2
+        self.rows.when_empty = self._all_clear()
+        self.rows.show([*queue.likely, *fold], from_top=resting)
+        self.set_class(not self.rows.ids, "-empty")
+
+    async def load_preview(self) -> None:
+        memory_id = self.rows.current_id or 0
+        title = "Queue · all projects" if self.app.all_projects else "Queue"
+        self.rows.label(title, self.position(len(self._queue.likely)))
+        evidence = await self.app.read(lambda store: gather(store, memory_id))
+        self.proposal.display = evidence is not None
+        if evidence is None:
+            advice = self._all_clear() if not self._queue.likely else []
+            about = "Older items, and those that the scanner doubts, are folded away."
+            lines = [*advice[:-1], Content.styled(about, MUTED)]
+            self.conversation.label("Less likely")
+            self.conversation.show(lambda page: page.text(Content("\n").join(lines)))
+            return self.pack.show(lambda page: None)
+        self.conversation.label(evidence.title)
+        self.conversation.show(evidence.write_conversation, memory_id)
+        self.proposal.label(evidence.proposal_title, evidence.pack_note)
+        self.proposal.show(evidence.write_proposal, memory_id)
+        return self.pack.show(evidence.write_pack, memory_id)
+
+    def on_resize(self) -> None:
+        self.rows.row_height = 1 if self.narrow else 2
+        self.rows.redraw()
+
+    async def action_open(self) -> None:
+        await (self.action_fold() if self.rows.current_id == _FOLD else self.action_edit())
+
+    async def action_fold(self) -> None:
+        self._unfolded = not self._unfolded
+        await self.reload()
+        if self._unfolded and self._queue.folded:
+            self.rows.go_to(self._queue.folded[0])
+
+    async def action_approve_global(self) -> None:
+        await self.apply(
+            "Approved {} for every project",
+            lambda store, ids: settling.approve(store, TUI, ids, as_global=True),
+        )
+
+    async def action_reject_with_reason(self) -> None:
+        from engrim_tui.dialogs.asking import Question
+
+        ids = self.rows.targets
+
+        async def reject(reason: str) -> None:
+            await self.apply("Rejected {}", lambda store, ids: settling.reject(store, TUI, ids, reason), ids)
+
+        await self.app.push_screen(Question(f"Reject {count_of(ids)}", reject, hint="why, for the record"))
+
+    def _fetch(self, ids: Sequence[int]) -> dict[int, QueueItem | str]:
+        fold = f"{'▾' if self._unfolded else '⋯'} {len(self._queue.folded):,} less likely"
+        with self.app.reporting():
+            return {_FOLD: fold} | {item.memory.id: item for item in queue_items(self.app.store, ids)}
+        return {}
+
+    def _draw(self, item: QueueItem | str, width: int) -> list[Content]:
+        if isinstance(item, str):
+            return [Content.assemble((f"{item}  ", MUTED), (self.app.key_for("fold"), KEY))]
+        memory = item.memory
+        line = type_label(memory.type, TYPE_WIDTH) + brief(memory.summary)
+        score = Content.styled("  " if memory.score is None else f"{min(item.score * 100, 99):2.0f}", MUTED)
+        notes = [
+            brief(short_name(memory.project), "$text-secondary", 20) if self.app.all_projects else None,
+            relation_note(item),
+            Content.styled(f"×{len(item.sources)}", KEY) if len(item.sources) > 1 else None,
+            Content.styled("in use", WARN) if memory.unreviewed else None,
+            Content.styled("✎ draft", KEY) if memory.id in self.app.drafted else None,
+        ]
+        if self.rows.row_height == 1:
+            return [spread(line, joined([*notes, score], " "), width)]
+        origin = joined([*notes, agent_title(memory.origin_agent), describe_age(memory.seen_at)])
+        return [spread(line, Content(), width), spread(origin.pad_left(TYPE_WIDTH), score, width)]
+
+    def _all_clear(self) -> list[Content]:
+        latest = self.app.backlog.last_activity
+        heard = (
+            f"The last turn read was said {describe_age(latest)}." if latest else "No log has been read yet."
+        )
+        other = "this project" if self.app.all_projects else "all projects"
+        return self.advice(
+            Content.styled("✓ Nothing to review", GOOD),
+            heard,
+            self.app.background.describe_capture(),
+            show_memories="memories",
+            new="write one",
+            all_projects=other,
+        )

@@ -1,0 +1,157 @@
+"""What every tab has: the frame, the keys that work everywhere, and loading in the background."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.content import Content
+from textual.screen import Screen
+
+from engrim_core.curation import history
+from engrim_core.records import TUI
+from engrim_tui.keys import TOPICS, bindings
+from engrim_tui.screens import frame
+from engrim_tui.widgets.bar import Bar
+from engrim_tui.widgets.text_box import TextBox
+from engrim_tui.wording import MUTED, joined, key_hint
+from engrim_tui.workers import Latest
+
+if TYPE_CHECKING:
+    from engrim_tui.app import EngrimApp
+
+# While a text box has the focus, every other key is the box's.
+_WHILE_TYPING = {"back", "open", "next_pane", "palette", "help", "theme"}
+NARROW, WIDE = 110, 180
+
+
+class Tab(Screen[None]):
+    """A subclass writes `body` and `load`, and as a rule `load_preview` and `hints`."""
+
+    app: EngrimApp
+    ABOUT: ClassVar[str] = ""  # opens the help
+    AUTO_FOCUS = ""
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (NARROW, "-medium"), (WIDE, "-wide")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = bindings(
+        "new", "undo", "redo", "search", "back", "open", "next_pane", *TOPICS["Go"], *TOPICS["App"]
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.reload = Latest(self._reload)
+        self.preview = Latest(self.load_preview)
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    async def load(self) -> None:
+        """Read with `app.read`, then draw. It runs when the tab is shown and when the store changes."""
+        raise NotImplementedError
+
+    async def load_preview(self) -> None:
+        """The same for the row under the cursor. Keys do not wait for it."""
+
+    def hints(self) -> Sequence[str | tuple[str, str]]:
+        """The keys for the key bar, most useful first."""
+        return ("undo", "project", "quit")
+
+    def applies(self, action: str) -> bool:
+        """Whether an action makes sense now. The key bar and the palette offer only those that do."""
+        return True
+
+    def compose(self) -> ComposeResult:
+        yield Bar(partial(frame.header, self.app), id="header")
+        if self.app.guide:
+            yield Bar(self.app.guide, id="guide")
+        yield from self.body()
+        yield Bar(partial(frame.status, self.app), id="status")
+        yield Bar(lambda width: frame.key_bar(self.app, self.hints(), width), id="keys")
+
+    @property
+    def narrow(self) -> bool:
+        return self.app.size.width < NARROW
+
+    @property
+    def typing(self) -> bool:
+        return isinstance(self.focused, TextBox)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action in _WHILE_TYPING if self.typing else self.applies(action)
+
+    def refresh_frame(self) -> None:
+        for bar in self.query(Bar):
+            bar.refresh()
+
+    def advice(self, headline: Content, *details: str, **keys: str) -> list[Content]:
+        """An empty state: what is so, and which keys lead on from here."""
+        offers = joined((key_hint(self.app.key_for(name), label) for name, label in keys.items()), "   ")
+        lines = [Content.styled(detail, MUTED) for detail in details]
+        return [headline.stylize("bold"), Content(), *lines, Content(), offers]
+
+    def on_descendant_focus(self) -> None:
+        self.refresh_frame()
+
+    def on_row_list_moved(self) -> None:
+        self.refresh_frame()
+        self.app.spawn(self.preview())
+
+    def on_row_list_opened(self) -> None:
+        self.app.action_press("open")
+
+    async def _reload(self) -> None:
+        await self.load()
+        self.refresh_frame()
+        self.app.spawn(self.preview())
+
+    def action_next_pane(self) -> None:
+        if not (isinstance(self.focused, TextBox) and self.focused.accept_completion()):
+            self.focus_next()
+
+    async def action_undo(self) -> None:
+        await self.app.change(lambda store: history.undo(store, TUI), partial(self._stepped, "Undid", "redo"))
+
+    async def action_redo(self) -> None:
+        await self.app.change(lambda store: history.redo(store, TUI), partial(self._stepped, "Redid", "undo"))
+
+    def _stepped(self, verb: str, opposite: str, step: history.Step) -> None:
+        self.app.say(f"{verb}: {step.describe()}", opposite)
+        self.point_at(step.ids[0])
+
+    def point_at(self, memory_id: int) -> None:
+        """Move the cursor to a memory, if this tab lists it."""
+
+    async def action_new(self) -> None:
+        from engrim_tui.dialogs.editor import open_editor
+
+        await open_editor(self.app, None)
+
+    async def action_search(self) -> None:
+        await self.app.action_show("memories")
+        await self.app.run_action("search", self.app.tab)
+
+    async def action_project(self) -> None:
+        from engrim_tui.dialogs.projects import switch_project
+
+        await switch_project(self.app)
+
+    async def action_all_projects(self) -> None:
+        await self.app.look_at(self.app.project, all_projects=not self.app.all_projects)
+
+    async def action_palette(self) -> None:
+        from engrim_tui.dialogs.palette import open_palette
+
+        await open_palette(self)
+
+    async def action_help(self) -> None:
+        from engrim_tui.dialogs.help import Help
+
+        await self.app.push_screen(Help(self))
+
+    def action_theme(self) -> None:
+        self.app.choose_theme("engrim-light" if self.app.current_theme.dark else "engrim-dark")
+
+    async def action_quit(self) -> None:
+        await self.app.action_quit()

@@ -1,0 +1,170 @@
+"""A list of any length. It holds only ids, and fetches the rows that come into view."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import ClassVar, Generic, TypeVar
+
+from textual import events
+from textual.cache import LRUCache
+from textual.content import Content
+from textual.geometry import Size
+from textual.message import Message
+from textual.strip import Strip
+
+from engrim_tui.widgets.lines import Lines
+from engrim_tui.wording import KEY
+
+T = TypeVar("T")
+
+_PAGE = 32
+_GUTTER = 3
+
+
+class RowList(Lines, Generic[T]):
+    """`fetch` turns ids into items, and `draw` an item and a width into `row_height` lines.
+
+    A negative id is a row that can't be selected, such as a fold.
+    """
+
+    COMPONENT_CLASSES: ClassVar[set[str]] = {"row-list--cursor", "row-list--selected"}
+
+    class Moved(Message):
+        """The cursor or the selection changed."""
+
+    class Opened(Message):
+        """A row was double-clicked."""
+
+    def __init__(
+        self,
+        fetch: Callable[[Sequence[int]], Mapping[int, T]],
+        draw: Callable[[T, int], Sequence[Content]],
+        *,
+        id: str | None = None,
+    ) -> None:
+        super().__init__(id=id)
+        self.ids: Sequence[int] = []
+        self.cursor = 0
+        self.selected: set[int] = set()
+        self.row_height = 1
+        self.when_empty: Sequence[Content] = ()
+        self._fetch, self._draw = fetch, draw
+        self._pages: LRUCache[int, Mapping[int, T]] = LRUCache(16)
+        self._strips: LRUCache[tuple[object, ...], list[Strip]] = LRUCache(256)
+
+    @property
+    def current_id(self) -> int | None:
+        return self.ids[self.cursor] if self.ids else None
+
+    @property
+    def current(self) -> T | None:
+        return self._item(self.cursor) if self.ids else None
+
+    @property
+    def targets(self) -> list[int]:
+        """What an action applies to: the selection, else the row under the cursor."""
+        if self.selected:
+            return [each for each in self.ids if each in self.selected]
+        return [each for each in self.ids[self.cursor : self.cursor + 1] if each >= 0]
+
+    @property
+    def page_size(self) -> int:
+        return max(self.size.height // self.row_height - 1, 1)
+
+    def show(self, ids: Sequence[int], *, from_top: bool = False) -> None:
+        """The cursor stays on its row; if that has gone, it takes the next one that is left."""
+        present = set(ids)
+        following = () if from_top else self.ids[self.cursor :]
+        staying = next((each for each in following if each in present), None)
+        cursor = (0 if from_top else self.cursor) if staying is None else ids.index(staying)
+        moved = from_top or cursor != self.cursor or not self.ids
+        self.ids, self.cursor = ids, max(min(cursor, len(ids) - 1), 0)
+        self.selected &= present
+        self._pages.clear()
+        self.redraw()
+        if moved:
+            self._reveal()
+
+    def redraw(self) -> None:
+        self._strips.clear()
+        self.virtual_size = Size(0, len(self.ids) * self.row_height)
+        self.refresh()
+
+    def move_to(self, index: int) -> None:
+        self.cursor = max(min(index, len(self.ids) - 1), 0)
+        self._reveal()
+        self.refresh()
+        self.post_message(self.Moved())
+
+    def go_to(self, row_id: int) -> bool:
+        if found := row_id in self.ids:
+            self.move_to(self.ids.index(row_id))
+        return found
+
+    def step(self, distance: int) -> None:
+        self.move_to(self.cursor + distance)
+
+    def select(self, ids: set[int]) -> None:
+        self.selected = {each for each in ids if each >= 0}
+        self.refresh()
+        self.post_message(self.Moved())
+
+    def render_line(self, y: int) -> Strip:
+        if not self.ids:
+            return self.strip(self._empty_line(y))
+        index, line = divmod(y + self.scroll_offset.y, self.row_height)
+        if index >= len(self.ids):
+            return self.strip(Content())
+        state = (index == self.cursor, self.ids[index] in self.selected)
+        key = (index, self.line_width, self.row_height, *state)
+        if key not in self._strips:
+            self._strips[key] = self._row(index, *state)
+        return self._strips[key][line]
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._strips.clear()
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._reveal)
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset is None or (index := (offset.y + self.scroll_offset.y) // self.row_height) >= len(self.ids):
+            return
+        if event.shift:
+            self.select(self.selected | set(self.ids[min(index, self.cursor) : max(index, self.cursor) + 1]))
+        elif event.ctrl or offset.x < _GUTTER - 1:
+            self.select(self.selected ^ {self.ids[index]})
+        self.move_to(index)
+        if event.chain == 2:
+            self.post_message(self.Opened())
+
+    def _item(self, index: int) -> T | None:
+        page = index // _PAGE
+        if page not in self._pages:
+            self._pages[page] = self._fetch(self.ids[page * _PAGE : (page + 1) * _PAGE])
+        return self._pages[page].get(self.ids[index])
+
+    def _row(self, index: int, under_cursor: bool, selected: bool) -> list[Strip]:
+        item = self._item(index)
+        lines = [] if item is None else list(self._draw(item, max(self.line_width - _GUTTER - 1, 1)))
+        lines += [Content()] * (self.row_height - len(lines))
+        marks = Content.assemble(("▸" if under_cursor else " ", KEY), ("✓ " if selected else "  ", KEY))
+        component = "row-list--cursor" if under_cursor else "row-list--selected" if selected else None
+        style = self.get_visual_style(component) if component else None
+        return [
+            self.strip(line.pad_left(_GUTTER) if n else marks + line, style) for n, line in enumerate(lines)
+        ]
+
+    def _empty_line(self, y: int) -> Content:
+        width = max(self.line_width - 2, 1)
+        lines = [part for line in self.when_empty for part in line.wrap(width)]
+        y -= max((self.size.height - len(lines)) * 2 // 5, 0)
+        return lines[y].center(self.line_width) if 0 <= y < len(lines) else Content()
+
+    def _reveal(self) -> None:
+        if self.size.height:
+            top = self.cursor * self.row_height
+            lowest = top + self.row_height - self.size.height
+            self.scroll_to(y=min(max(self.scroll_y, lowest), top), animate=False, force=True)

@@ -1,0 +1,50 @@
+"""Work that must not hold up the screen."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from engrim_core.store import Store, open_store
+
+T = TypeVar("T")
+
+
+class StoreThread:
+    """A thread with its own connection. Jobs run one at a time, in the order that they were given."""
+
+    def __init__(self, path: str, name: str) -> None:
+        self._path = path
+        self._store: Store | None = None
+        self._executor = ThreadPoolExecutor(1, name)
+
+    def run(self, job: Callable[[Store], T]) -> asyncio.Future[T]:
+        return asyncio.wrap_future(self._executor.submit(self._run, job))
+
+    def close(self) -> None:
+        """Waits for the jobs that were given, so that quitting loses no write."""
+        self._executor.shutdown()
+        if self._store:
+            self._store.close()
+
+    def _run(self, job: Callable[[Store], T]) -> T:
+        self._store = self._store or open_store(self._path, create=True)
+        return job(self._store)
+
+
+class Latest:
+    """Runs a job one at a time. Calls that pile up meanwhile share one more run, and all wait for it."""
+
+    def __init__(self, job: Callable[[], Awaitable[None]]) -> None:
+        self._job = job
+        self._lock = asyncio.Lock()
+        self._wanted = False
+
+    async def __call__(self) -> None:
+        self._wanted = True
+        async with self._lock:
+            if self._wanted:
+                self._wanted = False
+                await self._job()
