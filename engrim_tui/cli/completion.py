@@ -19,4 +19,4 @@ def completion(call: Call) -> None:
     from engrim_tui.cli.parser import build_parser
 
     for name in ("engrim-tui", "engrim"):
-        print(shtab.complete(build_parser(name), call.args.shell))
+        print(shtab.complete(build_parser(name, for_completion=True), call.args.shell))

@@ -41,7 +41,7 @@ def all_commands() -> list[Command]:
     return [command for name in MODULES for command in import_module(f"engrim_tui.cli.{name}").GROUP.commands]
 
 
-def build_parser(program: str = "engrim-tui") -> Parser:
+def build_parser(program: str = "engrim-tui", *, for_completion: bool = False) -> Parser:
     commands = all_commands()
     parser = Parser(
         prog=program,
@@ -53,7 +53,10 @@ def build_parser(program: str = "engrim-tui") -> Parser:
     parser.add_argument("--db", metavar="PATH", help="the store (default: ~/.engrim/memory.db)")
     parser.add_argument("-v", "--version", action="version", version=f"engrim-tui {__version__}")
     parser.set_defaults(command=None)
-    top = parser.add_subparsers(metavar="COMMAND", help=argparse.SUPPRESS, prog=program)
+    # The help has its own grouped list, but completion passes over whatever argparse's list hides.
+    top = parser.add_subparsers(
+        metavar="COMMAND", help=None if for_completion else argparse.SUPPRESS, prog=program
+    )
     families = {}
     parsers: dict[str, argparse.ArgumentParser] = {}
     # A family's own command, such as `project`, comes before its members, such as `project move`.

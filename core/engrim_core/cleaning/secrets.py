@@ -72,10 +72,15 @@ _ASSIGNMENT = (
     r"(?P<name>(?i:pass(?:word|wd|phrase)|[_-]pass|[_-]pwd|senha|segredo|secret|token|credentials?"
     r"|(?:api|access|secret|private|signing|encryption|master|auth|account|licen[sc]e)"
     r"[ _-]?key(?:_base)?)|_KEY)"
-    r"\\?['\"`]?(?P<sign>[ \t]{0,8}+(?:=>|:=|[:=])[ \t]{0,8}+|[ ](?:(?:is|é)[ ])?)"
+    r"(?:\\?['\"`]|\*\*)?(?P<sign>[ \t]{0,8}+(?:=>|:=|:\*\*|[:=])[ \t]{0,8}+|[ ](?:(?:is|é)[ ])?)"
     r"(?:\\?(?P<quote>['\"`])(?P<quoted>[^'\"`\n]{1,4000}?)\\?(?P=quote)|(?P<bare>[^\s'\"`,;&]{1,4000}+))"
 )
-_NOT_A_VALUE = ("$", "<", "{", "%", "[", "*", "…", "...", "=", "/", "./", "~/", "http")
+_NOT_A_VALUE = ("$", "<", "{", "%", "[", "*", "…", "...", "=", "./", "~/", "http")
+# What code and prose put after a password's name, in place of the password.
+_STANDS_IN = (
+    r"(?:\w*_|[a-z]+(?=[A-Z]))?(?i:pass|pwd|senha|secret|token|str|text|varchar|optional|required|obrigat|hash)"
+    r"|\w+\.\w"
+)
 _CODE = r"[A-Za-z_][\w.]*+[(\[]|(?:self|this|process|os|env|config|settings)\.|(?i:none|null|true|false)\b"
 
 
@@ -113,19 +118,27 @@ def _mask_assignments(text: str) -> str:
 
 def _is_secret(value: str, assignment: re.Match[str]) -> bool:
     """Tell `API_TOKEN=abc123` from `token = fetch()`, `password: str` and `the token is stale`."""
-    if len(value) < 4 or value.startswith(_NOT_A_VALUE):
+    name, sign = assignment["name"].lower(), assignment["sign"].strip()
+    is_password = "pass" in name or name in ("senha", "_pwd")
+    if len(value) < 4 or value.startswith(_NOT_A_VALUE) or (value.startswith("/") and value.islower()):
         return False
-    name, sign = assignment["name"], assignment["sign"].strip()
-    assigned = sign in ("=", ":", "=>", ":=")
-    if assigned and assignment["quote"] in ("'", '"'):
-        return name != "_KEY" or _looks_random(value)
+    if not sign:
+        return len(value) >= (8 if is_password else 20) and _looks_random(value)
+    if name == "_key" or sign in ("is", "é"):
+        return _looks_random(value)
+    if assignment["quote"] in ("'", '"'):
+        return True
     if re.match(_CODE, value):
         return False
-    if assignment["sign"] == "=" and name.isupper() and name != "_KEY":
+    if _looks_random(value) or (assignment["sign"] == "=" and assignment["name"].isupper()):
         return True
-    if not sign:
-        return len(value) >= (8 if "pass" in name.lower() else 20) and _looks_random(value)
-    return _looks_random(value) or (value.isdigit() and name.lower() in ("password", "senha"))
+    return is_password and not re.match(_STANDS_IN, value) and _reads_as_a_setting(assignment)
+
+
+def _reads_as_a_setting(assignment: re.Match[str]) -> bool:
+    """`password=x`, `db_password: x`, or `password: x` with nothing after it, as against a sentence."""
+    text, (start, end) = assignment.string, assignment.span()
+    return assignment["sign"] == "=" or text[start - 1 : start] == "_" or text[end : end + 1] in ("", "\n")
 
 
 def _looks_random(value: str) -> bool:

@@ -60,4 +60,4 @@ def retire(action: Action, old: Memory, new: Memory, *, merged: bool = False) ->
         raise Refusal(f"#{old.id} can't replace itself: name another memory")
     action.update(old, status="superseded", replaced_by=new.id, merged=merged)
     if old.pinned and old.status == "active":
-        action.update(get_memory(action.store, new.id), pinned=True)
+        action.update(new, pinned=True)

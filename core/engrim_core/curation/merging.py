@@ -29,7 +29,7 @@ def merge(store: Store, actor: Actor, keep: int, others: Sequence[int]) -> Memor
         )
         kept = activate(action, kept)
         for memory in absorbed:
-            retire(action, get_memory(store, memory.id), kept, merged=True)
+            retire(action, memory, kept, merged=True)
     return get_memory(store, keep)
 
 

@@ -26,9 +26,7 @@ def approve(
     if (supersede or edited) and len(set(ids)) != 1:
         raise Refusal("only one memory can be reworded or replace another: approve it on its own")
     with acting(store, actor, "supersede" if supersede else "approve") as action:
-        for listed in load_all(store, ids):
-            # Approving an earlier one may have retired this one.
-            memory = get_memory(store, listed.id)
+        for memory in load_all(store, ids):
             if edited:
                 memory = action.update(memory, **edited._asdict())
             if as_global:

@@ -102,12 +102,7 @@ class _Filling:
     def add(self, memory: Memory, section: str) -> str | None:
         """Add the memory's line, or say what is in the way."""
         heading = "" if section in self.sections else layout.heading(section)
-        if section == layout.RESUME:
-            # The pointer always comes, but leaves room for the rest. Any character fits in four units.
-            room = min(self._characters, self._units // 4) if self._limit else self._characters
-            line = layout.pointer_line(memory, max(room // 2, min(room, 400)) - len(heading))
-        else:
-            line = layout.line(memory)
+        line = self._pointer_line(memory, heading) if section == layout.RESUME else layout.line(memory)
         if len(heading + line) > self._characters:
             return NO_ROOM
         if self._limit:
@@ -119,6 +114,16 @@ class _Filling:
         self.sections.setdefault(section, []).append(line)
         self._wordings[_wording(memory)] = memory
         return None
+
+    def _pointer_line(self, memory: Memory, heading: str) -> str:
+        """Cut so that it always comes, but leaves half the room for the rest."""
+        line = layout.pointer_line(
+            memory, max(self._characters // 2, min(self._characters, 400)) - len(heading)
+        )
+        if self._limit and self._limit.measure(line) > self._units // 2:
+            # No character takes more than four units.
+            return layout.pointer_line(memory, min(len(line), self._units // 8))
+        return line
 
 
 _FILLER = frozenset(

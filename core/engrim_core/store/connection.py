@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import apsw
 
 from engrim_core import locations
+from engrim_core.cleaning.controls import strip_controls
 from engrim_core.errors import Refusal, StoreBusy
 from engrim_core.lean import TYPE_CHECKING
 
@@ -47,8 +48,14 @@ class Store:
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
         try:
             return self.connection.execute(sql, parameters).fetchall()
+        except UnicodeEncodeError:
+            # A query or a filter can hold half a character, from a mangled argument or a cut JSON escape.
+            repaired = [strip_controls(value) if isinstance(value, str) else value for value in parameters]
+            if repaired == list(parameters):
+                raise
+            return self.rows(sql, repaired)
         except apsw.Error as error:
-            raise self._explain(error) from error
+            raise explain(error, self.path) from error
 
     def row(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
         rows = self.rows(sql, parameters)
@@ -93,9 +100,6 @@ class Store:
 
     def set_meta(self, key: str, value: str | float | bytes | None) -> None:
         self.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
-
-    def _explain(self, error: apsw.Error) -> Exception:
-        return explain(error, self.path)
 
 
 def open_store(path: str | None = None, *, create: bool = False, patience: float = DEFAULT_PATIENCE) -> Store:

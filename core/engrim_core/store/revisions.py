@@ -52,7 +52,9 @@ class Action:
         return get_memory(self.store, memory_id)
 
     def update(self, memory: Memory, **fields: Any) -> Memory:
-        """Clean and store new values. `memory` must have been read in this transaction."""
+        """Clean and store new values."""
+        # An earlier part of this action may have changed it, and undo needs the true `before`.
+        memory = get_memory(self.store, memory.id)
         wanted = _clean(fields)
         if wanted.keys() & Draft._fields:
             draft = Draft(**{name: wanted.get(name, getattr(memory, name)) for name in Draft._fields})
