@@ -1,0 +1,31 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from engrim_core import clock
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "2026-12-25T05:26:05.000Z",
+        "2026-12-25T02:26:05-03:00",
+        "2026-12-25 14:26:05+09:00",
+        1798176365,
+        1798176365000,
+    ],
+)
+def test_every_spelling_gives_utc(value):
+    assert clock.parse(value) == "2026-12-25T05:26:05.000Z"
+
+
+@pytest.mark.parametrize(
+    "value", ["", "soon", "2026-02-30T00:00:00.000Z", None, True, [], 1e300, float("nan")]
+)
+def test_anything_else_gives_none(value):
+    assert clock.parse(value) is None
+
+
+@given(st.integers(0, 4 * 10**12), st.integers(0, 4 * 10**12))
+def test_times_sort_as_text(first, second):
+    assert (clock.from_epoch(first / 1000) < clock.from_epoch(second / 1000)) == (first < second)

@@ -1,0 +1,87 @@
+import pytest
+
+from engrim_core.sessions.reading import select_turns
+from engrim_hooks.capture.ingest import read_log
+from tests.support.logs import ClaudeLog
+
+RULE = "Never run migrations on Fridays."
+
+
+@pytest.fixture
+def log(shop):
+    return ClaudeLog(shop)
+
+
+@pytest.fixture
+def turns(store, log):
+    def turns():
+        read_log(store, str(log.path))
+        return select_turns(store, "ORDER BY id")
+
+    return turns
+
+
+def tool_use(name, **arguments):
+    return {"type": "tool_use", "name": name, "input": arguments}
+
+
+def tool_result(text="done"):
+    return [{"type": "tool_result", "content": text}]
+
+
+def test_r5_r10_f39_only_the_conversation_is_kept(log, turns):
+    pack = f"<engrim-memory>\n- #1 {RULE}\n</engrim-memory>"
+    log.user(tool_result(RULE)).user(RULE, isMeta=True).user(RULE, isCompactSummary=True)
+    log.user(RULE, isSidechain=True).user(RULE, origin={"kind": "task-notification"})
+    log.user(f"<command-name>/x</command-name> {RULE}").user(f"<bash-stdout>{RULE}</bash-stdout>")
+    log.user(f"<system-reminder>{RULE}</system-reminder>").user(pack).assistant(pack)
+    log.assistant([{"type": "thinking", "thinking": RULE}, tool_use("mcp__engrim__engrim_add", summary=RULE)])
+    log.append(
+        log.record("user", RULE, type="api-request-blob"),
+        {"type": "attachment", "attachment": {"type": "hook_additional_context", "content": [pack]}},
+        {"type": "last-prompt", "lastPrompt": RULE},
+    )
+    log.user([{"type": "text", "text": f"{pack}\nGood morning."}])
+    assert [turn.text for turn in turns()] == ["Good morning."]
+
+
+def test_a_person_can_speak_mid_turn_and_through_tools(log, turns):
+    log.user("Start.")
+    log.append(
+        {
+            "type": "attachment",
+            "attachment": {"type": "queued_command", "commandMode": "prompt", "prompt": RULE},
+        }
+    )
+    log.user(tool_result(), userFeedback="Keep notes in docs/.")
+    log.user(tool_result(), toolUseResult={"answers": {"Which queue?": "SQLite"}})
+    log.user(tool_result(), toolUseResult={"plan": "Store cents."})
+    assert [(turn.role, turn.kind, turn.text) for turn in turns()[1:]] == [
+        ("user", "prose", RULE),
+        ("user", "feedback", "Keep notes in docs/."),
+        ("tool", "answer", "Which queue? → SQLite"),
+        ("assistant", "approved_plan", "Store cents."),
+    ]
+
+
+def test_a_paste_is_unwrapped_and_told_from_what_was_typed(log, turns):
+    log.user('Look: \n<pasted_content id="a">\nError 1\n</pasted_content id="a">\nWhy?')
+    [turn] = turns()
+    assert (turn.text, turn.typed) == ("Look: \nError 1\nWhy?", "Look: \n\nWhy?")
+
+
+def test_a_file_changed_or_a_command_run_is_one_line(log, turns):
+    log.assistant(
+        [
+            tool_use("Write", file_path="src/a.py", content="SECRET BODY"),
+            tool_use("Bash", command="cat > b.py <<END\nSECRET BODY\nEND"),
+            tool_use("Read", file_path="src/c.py"),
+        ]
+    )
+    assert [turn.text for turn in turns()] == ["[changed] src/a.py", "[ran] cat > b.py <<END …"]
+
+
+def test_a_session_stays_with_the_folder_it_started_in(store, shop, log, turns):
+    log.user("One.").user("Two.", cwd="/somewhere/else")
+    turns()
+    assert store.column("SELECT name FROM sessions JOIN projects AS p ON p.id = project_id") == [str(shop)]
