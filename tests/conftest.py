@@ -4,10 +4,12 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from engrim_core.curation.adding import add_memory
+from engrim_core.models.static import current_model
 from engrim_core.projects import resolve_project, save_project
 from engrim_core.records import CLI, Draft
 from engrim_core.store import open_store
 from tests.support.isolation import scratch_environment
+from tests.support.models import build_model
 
 settings.register_profile(
     "seeded",
@@ -25,7 +27,7 @@ def home(tmp_path, monkeypatch):
     """Every test runs in a scratch home, offline, from the folder ~/shop."""
     home = tmp_path.resolve() / "home"
     (home / "shop").mkdir(parents=True)
-    environment = scratch_environment(home) | {"HF_HUB_OFFLINE": "1"}
+    environment = scratch_environment(home) | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "hub")}
     for name in os.environ.keys() - environment.keys():
         monkeypatch.delenv(name)
     for name, value in environment.items():
@@ -59,6 +61,19 @@ def remember(store, project):
         return add_memory(store, actor, project, Draft(summary, type, **fields), **options).memory
 
     return remember
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    return build_model(tmp_path_factory.mktemp("tiny") / "model")
+
+
+@pytest.fixture
+def vectors(tiny_model, monkeypatch):
+    """Search by meaning too, with the words of tests/support/models.py. Ask for it before writing."""
+    monkeypatch.setenv("ENGRIM_EMBED_MODEL", str(tiny_model))
+    monkeypatch.setenv("ENGRIM_MODELS", str(tiny_model.parent / "models"))
+    return current_model(prepare=True)
 
 
 @pytest.fixture

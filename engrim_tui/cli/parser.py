@@ -20,6 +20,7 @@ MODULES = (
     "undoing",
     "capturing",
     "projects",
+    "models",
     "upkeep",
     "completion",
 )

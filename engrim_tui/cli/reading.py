@@ -13,7 +13,8 @@ from engrim_core.pack.explaining import explain_all
 from engrim_core.projects import reading_scope
 from engrim_core.projects.catalogue import orphaned_projects
 from engrim_core.records import RETIRED, Memory
-from engrim_core.search import search
+from engrim_core.search import Hit, search
+from engrim_core.search.indexing import catch_up
 from engrim_core.search.turns import search_turns
 from engrim_core.store.memories import ORDERS, Filter, get_memory, list_memories, replaced_by
 from engrim_core.store.sources import sources_of
@@ -50,16 +51,18 @@ def recall(call: Call) -> None:
     """Search by words and by meaning."""
     args = call.args
     query = " ".join([args.query, *args.words]).strip()
-    hits = search(call.store, query, _filter(call), args.k)
+    within = _filter(call)
+    if query:
+        _ready_vectors(call)
+    hits = search(call.store, query, within, args.k)
     turns = search_turns(call.store, call.project.id, query, args.k, every_word=True) if args.log else []
     if args.json:
-        explained = [
-            {"score": hit.score, "signals": dict(hit.signals)} if args.explain else {} for hit in hits
-        ]
-        records = [shapes.record(hit.memory) | extra for hit, extra in zip(hits, explained, strict=True)]
+        records = [_hit_record(hit, args.explain) for hit in hits]
         return print_json(records + [{**shapes.logged_turn(turn), "type": "log"} for turn in turns])
     for hit in hits:
         _print_memory(hit.memory, args.detail)
+        if hit.through:
+            say(indented(f"replaces #{hit.through}, which matched"))
         if args.explain:
             say(indented("  ".join(f"{k} {v:.3f}" for k, v in {"score": hit.score, **hit.signals}.items())))
     for logged in turns:
@@ -157,6 +160,23 @@ def _filter(call: Call) -> Filter:
         agents=tuple(map(canonical_name, split_list(args.agent or ""))),
         pinned=args.pinned or None,
     )
+
+
+def _ready_vectors(call: Call) -> None:
+    from engrim_core.models.status import model_status
+
+    if notice := model_status(check=call.store.exists).notice:
+        warn(notice)
+    elif left := catch_up(call.store):
+        warn(
+            f"{left:,} memories have no vector yet, so only their words are searched: run `engrim-tui embed`."
+        )
+
+
+def _hit_record(hit: Hit, explain: bool) -> dict[str, object]:
+    through = {"matched_through": hit.through} if hit.through else {}
+    explained = {"score": hit.score, "signals": dict(hit.signals)} if explain else {}
+    return {**shapes.record(hit.memory), **through, **explained}
 
 
 def _print_memory(memory: Memory, with_detail: bool) -> None:

@@ -1,10 +1,12 @@
-"""Finding memories and past turns."""
+"""Finding memories and past turns.
+
+The work is imported only when it is asked for, because every write imports this package.
+"""
 
 from __future__ import annotations
 
 from engrim_core.lean import TYPE_CHECKING, NamedTuple
-from engrim_core.store.memories import get_memories, list_memories
-from engrim_core.words import words
+from engrim_core.store.memories import list_ids, list_memories
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -18,42 +20,37 @@ class Hit(NamedTuple):
     memory: Memory
     score: float
     signals: Mapping[str, float]  # what made the score, by name
+    through: int | None = None  # the superseded memory that matched, if this one stands in for it
 
 
-def search(store: Store, query: str, within: Filter, limit: int = 8) -> list[Hit]:
-    """The best matches for any text, best first. A blank query lists the newest."""
+def search(store: Store, query: str, within: Filter, limit: int = 8, *, patience: float = 0) -> list[Hit]:
+    """The best matches for any text, best first. A blank query lists the newest.
+
+    Where `background.start` was called, this waits up to `patience` seconds for the encoder to load.
+    """
     if not query.strip():
         return [Hit(memory, 0.0, {}) for memory in list_memories(store, within, limit=limit)]
-    scores = _keyword_scores(store, query, within, limit)
-    return [Hit(m, scores[m.id], {"bm25": scores[m.id]}) for m in get_memories(store, list(scores))]
+    from engrim_core.search.recalling import recall
+
+    return recall(store, query, within, limit, patience)
 
 
 def matching_ids(store: Store, query: str, within: Filter) -> list[int]:
-    """Every match, best first, for a list that pages or a bulk action."""
-    return list(_keyword_scores(store, query, within, -1))
+    """Every match, best first, for a list that is searched as one types: the last word may be unfinished."""
+    if not query.strip():
+        return list_ids(store, within)
+    from engrim_core.search.recalling import recall_all
+
+    return recall_all(store, query, within)
 
 
-def matched_spans(text: str, query: str) -> list[tuple[int, int]]:
-    """Where `text` has the query's words, for highlighting."""
-    lowered = text.lower()
-    return [(at, at + len(word)) for word in words(query) if (at := lowered.find(word)) >= 0]
+def matched_spans(text: str, query: str, store: Store | None = None) -> list[tuple[int, int]]:
+    """Where `text` has the words that `matching_ids` looks for. With `store`, mended typos show too."""
+    from engrim_core.search.highlighting import spans
+
+    return spans(text, query, store)
 
 
 def related_memories(store: Store, memory: Memory, within: Filter, limit: int = 5) -> list[Memory]:
     hits = search(store, memory.summary, within, limit + 1)
     return [hit.memory for hit in hits if hit.memory.id != memory.id][:limit]
-
-
-def _keyword_scores(store: Store, query: str, within: Filter, limit: int) -> dict[int, float]:
-    match = " OR ".join(f'"{word}"' for word in words(query)[:50])
-    if not match:
-        return {}
-    condition, parameters = within.sql()
-    return dict(
-        store.rows(
-            "SELECT m.id, -bm25(memories_fts, 2, 1, 1, 1) FROM memories_fts JOIN memories AS m"
-            f" ON m.id = memories_fts.rowid WHERE memories_fts MATCH ? AND {condition}"
-            " ORDER BY 2 DESC LIMIT ?",
-            [match, *parameters, limit],
-        )
-    )

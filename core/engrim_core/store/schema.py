@@ -178,6 +178,51 @@ CREATE TRIGGER memories_fts_update AFTER UPDATE OF summary, detail, tags, terms 
     INSERT INTO memories_fts (rowid, summary, detail, tags, terms)
     VALUES (new.id, new.summary, new.detail, new.tags, new.terms);
 END;
+CREATE VIRTUAL TABLE memories_vocabulary USING fts5vocab (memories_fts, row);
+
+CREATE VIRTUAL TABLE turns_fts USING fts5 (
+    text, content = 'turns', content_rowid = 'id', detail = none, columnsize = 0,
+    tokenize = 'porter unicode61 remove_diacritics 2'
+);
+CREATE TRIGGER turns_fts_insert AFTER INSERT ON turns BEGIN
+    INSERT INTO turns_fts (rowid, text) VALUES (new.id, new.text);
+END;
+CREATE TRIGGER turns_fts_delete AFTER DELETE ON turns BEGIN
+    INSERT INTO turns_fts (turns_fts, rowid, text) VALUES ('delete', old.id, old.text);
+END;
+CREATE TRIGGER turns_fts_update AFTER UPDATE OF text ON turns BEGIN
+    INSERT INTO turns_fts (turns_fts, rowid, text) VALUES ('delete', old.id, old.text);
+    INSERT INTO turns_fts (rowid, text) VALUES (new.id, new.text);
+END;
+
+CREATE TABLE vector_spaces (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    fingerprint TEXT NOT NULL UNIQUE,  -- of the model's files
+    kind TEXT NOT NULL,  -- static or contextual
+    name TEXT NOT NULL
+);
+CREATE TABLE vectors (
+    space INTEGER NOT NULL REFERENCES vector_spaces ON DELETE CASCADE,
+    memory_id INTEGER NOT NULL,
+    project_id INTEGER NOT NULL,
+    status TEXT NOT NULL,
+    text_hash INTEGER NOT NULL,
+    sketch BLOB NOT NULL,
+    direction BLOB NOT NULL,  -- the unit vector, each number as the byte 128 + 127 * value
+    words BLOB NOT NULL,
+    UNIQUE (memory_id, space)
+);
+CREATE INDEX vectors_to_scan ON vectors (space, project_id, status, sketch);
+CREATE TRIGGER vectors_delete AFTER DELETE ON memories BEGIN
+    DELETE FROM vectors WHERE memory_id = old.id;
+END;
+CREATE TRIGGER vectors_rewrite AFTER UPDATE OF summary, detail, tags ON memories
+WHEN (old.summary, old.detail, old.tags) IS NOT (new.summary, new.detail, new.tags) BEGIN
+    DELETE FROM vectors WHERE memory_id = old.id;
+END;
+CREATE TRIGGER vectors_move AFTER UPDATE OF project_id, status ON memories BEGIN
+    UPDATE vectors SET project_id = new.project_id, status = new.status WHERE memory_id = old.id;
+END;
 """
 
 _DRAFTS = """
