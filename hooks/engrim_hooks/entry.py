@@ -28,7 +28,7 @@ def answer_agent(arguments: list[str]) -> int | None:
 
 def _run_hook(call: Call) -> int:
     try:
-        from engrim_hooks.lifecycle import respond
+        from engrim_hooks.dispatch import respond
 
         outcome = respond(call, _read_payload())
         _write(sys.stdout, outcome.reply)

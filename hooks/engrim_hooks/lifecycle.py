@@ -1,87 +1,191 @@
-"""What we do when a session starts, a prompt is sent, or a turn stops."""
+"""What we do at each moment of an agent's session. No host's dialect is known here."""
 
 from __future__ import annotations
 
-from engrim_core.errors import Refusal
-from engrim_core.lean import TYPE_CHECKING, NamedTuple
-from engrim_core.projects import resolve_project
+import os
+
+from engrim_core import clock
+from engrim_core.lean import TYPE_CHECKING
+from engrim_core.projects import chosen_label, resolve_project
+from engrim_core.sessions.visits import load_visit, save_visit
 from engrim_core.store import open_store
 from engrim_core.store.deliveries import Recipient, already_delivered, record_delivery
-from engrim_hooks.hosts import DEFAULT_HOST, get_host
+from engrim_hooks.hosts.base import Answer
 
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Callable
 
+    from engrim_core.pack import Pack
     from engrim_core.store import Store
     from engrim_hooks.arguments import Call
     from engrim_hooks.hosts.base import Event, Host
 
-_MOMENTS = {"assist": "prompt", "log": "stop", "statusline": "status"}
-_EVENTS = {"prompt": "prompt", "stop": "stop"}
-# Seconds to wait for another writer. A stop that gives up loses nothing: the log is read next time.
-_PATIENCE = {"start": 0.05, "prompt": 0.02, "status": 0.02, "stop": 1.0}
+# Seconds of reading logs. What is left over is read next time, so these only keep the agent from waiting.
+_READING_TIME = {"start": 0.3, "prompt": 0.3, "stop": 2.0, "capture": 2.0, "end": 0.4}
+# Seconds to wait for another writer.
+_PATIENCE = {"stop": 1.0, "capture": 1.0, "end": 0.3}
+_LEAST_PATIENCE = 0.03
+_SAME_START_SECONDS = 60
 
 
-class Outcome(NamedTuple):
-    reply: str = ""
-    notice: str = ""  # for stderr
-    status: int = 0
+class Hook:
+    """One call of a hook. Changes to `visit` are saved when its moment is over."""
+
+    def __init__(self, store: Store, call: Call, host: Host, event: Event, wired_for: str) -> None:
+        self.store, self.call, self.host, self.event, self.wired_for = store, call, host, event, wired_for
+        self.project = resolve_project(store, call.project, event.cwd)
+        self.recipient = Recipient(host.name, event.session)
+        self.visit = load_visit(store, *self.recipient)
 
 
-def respond(call: Call, payload: dict[str, Any]) -> Outcome:
-    host = get_host(call.agent or DEFAULT_HOST)
-    moment = _MOMENTS.get(call.command) or _EVENTS.get(call.event or "", "start")
-    event = host.read_event(payload)
-    try:
-        with open_store(call.db, create=moment == "stop", patience=_PATIENCE[moment]) as store:
-            return _HANDLERS[moment](store, call, host, event)
-    except Refusal as refusal:
-        return Outcome("" if moment == "status" else host.reply(moment, ""), f"engrim-tui: {refusal}\n")
+def live_through(call: Call, host: Host, event: Event, wired_for: str, probing: bool = False) -> Answer:
+    captures = event.moment in _PATIENCE or bool(event.turns and not event.transcript)
+    patience = _PATIENCE.get(event.moment, _LEAST_PATIENCE)
+    with open_store(call.db, create=captures and not probing, patience=patience) as store:
+        hook = Hook(store, call, host, event, wired_for)
+        if probing:
+            return Answer()
+        before = hook.visit
+        if event.moment != "status":
+            cwd = _storable_path(event.cwd or hook.project.root)
+            hook.visit = before._replace(cwd=cwd, log=_storable_path(event.transcript) or before.log)
+        try:
+            return MOMENTS[event.moment](hook)
+        finally:
+            save_visit(store, hook.project, before, hook.visit)
 
 
-def _start(store: Store, call: Call, host: Host, event: Event) -> Outcome:
-    from engrim_core.pack import build_pack
-
-    pack = build_pack(store, resolve_project(store, call.project, event.cwd), call.budget, host.limit)
-    ids = [memory.id for memory in pack.memories]
-    record_delivery(
-        store, Recipient(host.name, event.session), "pack", ids, fresh_context=event.fresh_context
-    )
-    return Outcome(host.reply("start", pack.text))
+def _start(hook: Hook) -> Answer:
+    """A session begins, or begins again after a clear or a compaction."""
+    visit = hook.visit
+    by_other_settings = visit.briefed_by not in (None, hook.wired_for)
+    if by_other_settings and (visit.briefed_at or "") > clock.ago(_SAME_START_SECONDS):
+        return Answer()
+    return Answer(_brief(hook).text)
 
 
-def _prompt(store: Store, call: Call, host: Host, event: Event) -> Outcome:
+def _prompt(hook: Hook) -> Answer:
     from engrim_core.search.prompt import context_for_prompt
 
-    recipient = Recipient(host.name, event.session)
-    context = context_for_prompt(
-        store,
-        resolve_project(store, call.project, event.cwd),
-        event.prompt,
-        limit=5 if call.limit is None else call.limit,
-        budget=call.budget,
-        already_given=already_delivered(store, recipient),
+    store, event, visit, limit = hook.store, hook.event, hook.visit, hook.host.limit
+    unbriefed = bool(event.session) and visit.briefed_at is None
+    pack, given = "", already_delivered(store, hook.recipient)
+    if visit.pack_owed or (unbriefed and hook.host.briefing == "first prompt"):
+        pack, given = (briefing := _brief(hook)).text, {memory.id for memory in briefing.memories}
+    elif unbriefed and hook.host.briefing == "start, racing":
+        given = {*given, *(memory.id for memory in _pack(hook).memories)}
+    budget = hook.call.budget
+    most = 5 if hook.call.limit is None else hook.call.limit
+    while True:
+        found = context_for_prompt(
+            store, hook.project, event.prompt, limit=most, budget=budget, already_given=given
+        )
+        if not (found.text and limit and limit.measure(pack + found.text) > limit.size):
+            break
+        budget = len(found.text) * 3 // 4
+    record_delivery(store, hook.recipient, "prompt", found.ids)
+    if event.turns and not (event.transcript and os.path.exists(event.transcript)):
+        from engrim_hooks.capture.hooked import try_to_keep_turns
+
+        try_to_keep_turns(store, hook.project, hook.visit, event.turns)
+    return Answer(pack + found.text)
+
+
+def _stop(hook: Hook) -> Answer:
+    """The agent has finished its reply."""
+    return _capture(hook)._replace(objection=_objection(hook))
+
+
+def _capture(hook: Hook) -> Answer:
+    """Read what was said, and nothing more."""
+    from engrim_hooks.capture.hooked import compacted_at, keep_session
+
+    event, visit = hook.event, hook.visit
+    pinned = bool(chosen_label(hook.call.project))
+    log, seconds = event.transcript or visit.log, _READING_TIME[event.moment]
+    logged = keep_session(hook.store, hook.project, visit._replace(log=log), event.turns, pinned, seconds)
+    if log and visit.briefed_at and compacted_at(hook.store, log) > visit.briefed_at:
+        _reset(hook)
+    return Answer(logged=logged)
+
+
+def _end(hook: Hook) -> Answer:
+    """The session is over. An interrupted last turn fired no stop."""
+    return _capture(hook)
+
+
+def _reset(hook: Hook) -> Answer:
+    """The context is dropped, at an event that takes no text. The next prompt brings the pack."""
+    hook.visit = hook.visit._replace(pack_owed=True)
+    return Answer()
+
+
+def _status(hook: Hook) -> Answer:
+    from engrim_hooks.status_line import status_line
+
+    return Answer(status_line(hook.store, hook.project, hook.recipient))
+
+
+MOMENTS: dict[str, Callable[[Hook], Answer]] = {
+    "start": _start,
+    "prompt": _prompt,
+    "stop": _stop,
+    "capture": _capture,
+    "end": _end,
+    "reset": _reset,
+    "status": _status,
+}
+
+
+def _brief(hook: Hook) -> Pack:
+    """Catch up on earlier sessions, and give this one the pack."""
+    event, visit = hook.event, hook.visit
+    if event.fleeting and visit.briefed_at:
+        # It is sent again before each model call, which is no new delivery.
+        return _pack(hook)
+    if hook.call.sync and hook.store.exists:
+        from engrim_hooks.capture.catching_up import catch_up
+
+        pinned = bool(chosen_label(hook.call.project))
+        catch_up(hook.store, hook.project, hook.host, event, pinned, _READING_TIME[event.moment])
+    pack = _pack(hook)
+    ids = [memory.id for memory in pack.memories]
+    fresh = event.fresh_context or bool(visit.pack_owed)
+    record_delivery(hook.store, hook.recipient, "pack", ids, fresh_context=fresh)
+    hook.visit = visit._replace(briefed_at=clock.now(), briefed_by=hook.wired_for, pack_owed=False)
+    return pack
+
+
+def _pack(hook: Hook) -> Pack:
+    from engrim_core.pack import build_pack
+
+    # At a prompt, `--budget` is the prompt's own.
+    flag = hook.call.budget if hook.event.moment == "start" else None
+    budget = flag if hook.event.budget is None else hook.event.budget
+    return build_pack(hook.store, hook.project, budget, hook.host.limit)
+
+
+def _objection(hook: Hook) -> str:
+    """A strict stop is blocked once for each new backlog. Only a person can clear one, so more would loop."""
+    from engrim_core.settings import load_settings
+
+    if not (hook.call.strict or load_settings(hook.project).strict):
+        return ""
+    from engrim_core.pack.layout import wrap
+    from engrim_core.review.queue import load_queue
+
+    waiting = load_queue(hook.store, (hook.project.id,)).likely
+    newest, known = max(waiting, default=0), hook.visit.blocked_for
+    hook.visit = hook.visit._replace(blocked_for=max(newest, known))
+    if newest <= known or hook.event.stop_was_blocked:
+        return ""
+    # The host logs this in the user's role, and the tag keeps it from being read back.
+    return wrap(
+        f"{len(waiting)} to review in this project's memory queue. Tell the user, who can settle the queue"
+        " in `engrim-tui`, and then stop. Only they can approve a memory.\n"
     )
-    record_delivery(store, recipient, "prompt", context.ids)
-    return Outcome(host.reply("prompt", context.text))
 
 
-def _stop(store: Store, call: Call, host: Host, event: Event) -> Outcome:
-    from engrim_core.projects import chosen_label
-    from engrim_hooks.capture.ingest import Hints, read_log
-
-    if event.transcript:
-        project = resolve_project(store, call.project, event.cwd) if chosen_label(call.project) else None
-        read_log(store, event.transcript, Hints(host.name, project, event.cwd, call.session or event.session))
-    return Outcome(host.reply("stop", ""))
-
-
-def _status(store: Store, call: Call, host: Host, event: Event) -> Outcome:
-    from engrim_core.review.queue import backlog
-    from engrim_core.store.memories import count_memories
-
-    scope = (resolve_project(store, call.project, event.cwd).id,)
-    return Outcome(f"🧠 engrim · {count_memories(store, scope)} curated · {backlog(store, scope).message}\n")
-
-
-_HANDLERS = {"start": _start, "prompt": _prompt, "stop": _stop, "status": _status}
+def _storable_path(path: str | None) -> str | None:
+    """None for a name that is not Unicode, which SQLite can't store."""
+    return path if path and path.encode(errors="replace").decode() == path else None

@@ -236,4 +236,21 @@ CREATE TABLE drafts (
 );
 """
 
-MIGRATIONS = [_FIRST_RELEASE + _SEARCH + _DRAFTS]
+_HOOKS = """
+CREATE TABLE visits (
+    agent TEXT NOT NULL,
+    host_id TEXT NOT NULL,
+    project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
+    cwd TEXT,
+    log TEXT,
+    briefed_at TEXT,
+    briefed_by TEXT,
+    pack_owed INTEGER NOT NULL,
+    blocked_for INTEGER NOT NULL,
+    seen_at TEXT NOT NULL,
+    PRIMARY KEY (agent, host_id)
+) WITHOUT ROWID;
+CREATE INDEX visits_by_project ON visits (project_id, seen_at);
+"""
+
+MIGRATIONS = [_FIRST_RELEASE + _HOOKS + _SEARCH + _DRAFTS]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from engrim_core import locations
 from engrim_core.errors import Refusal
+from engrim_hooks.capture.stamps import modified_at
 from engrim_hooks.hosts import all_hosts
 from engrim_hooks.hosts.base import Host
 
@@ -34,7 +35,7 @@ def logs_in(folders: Iterable[LogFolder]) -> list[LogFile]:
     found = [
         describe(path, folder.host.name)
         for folder in folders
-        for path in _walk(folder.path)
+        for path in _walk(folder.path, folder.host.log_depth)
         if folder.host.is_log(path)
     ]
     return _newest_first(found)
@@ -57,14 +58,15 @@ def logs_at(paths: Sequence[str]) -> list[LogFile]:
 def describe(path: str, agent: str | None = None) -> LogFile | None:
     """None if it has gone."""
     try:
-        status = os.stat(path)
+        return LogFile(os.path.realpath(path), agent, os.path.getsize(path), modified_at(path))
     except OSError:
         return None
-    return LogFile(os.path.realpath(path), agent, status.st_size, status.st_mtime)
 
 
-def _walk(folder: str) -> Iterator[str]:
-    for parent, _, names in os.walk(folder):
+def _walk(folder: str, depth: int | None = None) -> Iterator[str]:
+    for parent, children, names in os.walk(folder):
+        if depth is not None and parent[len(folder) :].count(os.sep) >= depth:
+            children.clear()
         yield from (os.path.join(parent, name) for name in names)
 
 

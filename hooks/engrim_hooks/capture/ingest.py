@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import os
 
+from engrim_core import clock
 from engrim_core.errors import Refusal
 from engrim_core.lean import TYPE_CHECKING, NamedTuple
 from engrim_core.projects import project_of_folder, resolve_project
 from engrim_core.review.proposing import propose_from_new_turns
 from engrim_core.sessions.cursors import Cursor, load_cursor, save_cursor
 from engrim_core.sessions.recording import SessionInfo, prepare_turns, record_turns
+from engrim_core.sessions.visits import load_visit
 from engrim_hooks.capture import lines
+from engrim_hooks.capture.stamps import cursor_key, file_stamp, has_gap, is_current
 from engrim_hooks.hosts import HOST_NAMES, get_host
 
 if TYPE_CHECKING:
     from collections.abc import Generator, Iterator
-    from typing import IO
+    from typing import IO, Any
 
     from engrim_core.records import Project, Turn
     from engrim_core.store import Store
@@ -25,10 +28,19 @@ if TYPE_CHECKING:
 _BATCH_TURNS = 200
 _BATCH_BYTES = 4 * 1024 * 1024
 _LINES_TO_RECOGNISE = 500
+_HEAD_BYTES = 1024
+# In place of a checksum, for a log that is not read by offset.
+_WHOLE = -1
 
 
 class UnknownFormat(Refusal):
     """The file is not a log of any agent that we know."""
+
+    loses_turns = True
+
+
+class UnknownProject(UnknownFormat):
+    """The log names no folder, and no hook has told us its project yet."""
 
 
 class Tally(NamedTuple):
@@ -50,6 +62,7 @@ class Hints(NamedTuple):
     cwd: str | None = None  # for a log that names no folder, or one that is not here
     session: str | None = None  # for a log that names no session
     since: str | None = None  # pass over turns from before this time
+    only_session: str | None = None  # for a log that holds many
 
 
 NO_HINTS = Hints()
@@ -67,7 +80,7 @@ def read_in_batches(store: Store, path: str, hints: Hints = NO_HINTS) -> Generat
     path = os.path.realpath(path)
     try:
         stamp = file_stamp(path)
-        cursor = load_cursor(store, path)
+        cursor = load_cursor(store, cursor_key(path, hints.only_session))
         if is_current(cursor, stamp, hints.since):
             return
         with lines.open_log(path) as file:
@@ -78,27 +91,12 @@ def read_in_batches(store: Store, path: str, hints: Hints = NO_HINTS) -> Generat
         raise Refusal(f"can't read {path}: {error.strerror}") from error
 
 
-def file_stamp(path: str) -> str:
-    status = os.stat(path)
-    if not os.path.isfile(path):
-        raise OSError(0, "it is not a regular file")
-    return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ino}"
-
-
-def is_current(cursor: Cursor | None, stamp: str, since: str | None = None) -> bool:
-    """Whether the log can be left unopened."""
-    return cursor is not None and cursor.stamp == stamp and not _has_gap(cursor, since)
-
-
-def _has_gap(cursor: Cursor, since: str | None) -> bool:
-    """Whether turns that are wanted now were passed over last time."""
-    return bool(cursor.state.get("passed_over_before", "") > (since or ""))
-
-
 def _resume(file: IO[bytes], cursor: Cursor | None, since: str | None) -> Cursor | None:
     """The cursor, if it still holds. Otherwise we start over, and known turns are dropped as repeats."""
-    if cursor is None or _has_gap(cursor, since) or cursor.agent not in HOST_NAMES:
+    if cursor is None or has_gap(cursor, since) or cursor.agent not in HOST_NAMES:
         return None
+    if cursor.checksum == _WHOLE:
+        return cursor
     return cursor if lines.checksum(file, cursor.offset) == cursor.checksum else None
 
 
@@ -106,6 +104,12 @@ def _begin(file: IO[bytes], path: str, hints: Hints) -> Cursor | None:
     """Tell the host from the content. None while the file has no whole line."""
     names = sorted(HOST_NAMES, key=lambda name: name != hints.agent)
     count = 0
+    file.seek(0)
+    head = file.read(_HEAD_BYTES)
+    # Asking every host would import them all, which the usual log need not pay for.
+    for name in names[:1] if hints.agent and path.endswith(".jsonl") else names:
+        if (reader := get_host(name).log_reader()) and reader.recognises_whole(head):
+            return Cursor(name, 0, "", _WHOLE, {})
     for count, (record, _) in enumerate(lines.records(file, 0), start=1):
         for name in names if record else ():
             reader = get_host(name).log_reader()
@@ -113,8 +117,7 @@ def _begin(file: IO[bytes], path: str, hints: Hints) -> Cursor | None:
                 return Cursor(name, 0, "", 0, {})
         if count >= _LINES_TO_RECOGNISE and not hints.agent:
             break
-    file.seek(0)
-    start = file.read(64).removeprefix(b"\xef\xbb\xbf").strip()
+    start = head.removeprefix(b"\xef\xbb\xbf").strip()
     if count == 0 and start[:1] in (b"", b"{"):
         return None
     raise UnknownFormat(f"{path} is not a session log of any agent that we know ({', '.join(HOST_NAMES)})")
@@ -124,31 +127,46 @@ class _LogReading:
     def __init__(self, store: Store, path: str, file: IO[bytes], cursor: Cursor, hints: Hints) -> None:
         self.store, self.path, self.file, self.cursor, self.hints = store, path, file, cursor, hints
         self.reader = _reader_of(get_host(cursor.agent))(cursor.state)
-        self.project = hints.project
+        if "cwd" not in cursor.state:
+            self.reader.locate(path)
+        self.projects: dict[str | None, Project] = {}
         self.pending: list[tuple[str, Turn]] = []
         self.session = self._session()
-        self.skipped = 0
+        self.skipped = self.added = 0
 
     def batches(self, stamp: str) -> Iterator[Tally]:
         offset = self.cursor.offset
-        for record, end in lines.records(self.file, offset):
+        for record, end in self._records():
             turns = self.reader.read(record) if record else []
             self.skipped += record is None
             if turns and self.pending and self._session()[:2] != self.session[:2]:
-                yield self._commit(offset)
+                # With no cursor, since the reader's state is already past this record.
+                self._store_pending()
             self._keep(turns)
-            offset = end
-            if len(self.pending) >= _BATCH_TURNS or offset - self.cursor.offset >= _BATCH_BYTES:
+            offset = offset if record and self.reader.is_provisional(record) else end
+            if self.added + len(self.pending) >= _BATCH_TURNS or offset - self.cursor.offset >= _BATCH_BYTES:
                 yield self._commit(offset)
         yield self._commit(offset, stamp)
+
+    def _records(self) -> Iterator[tuple[dict[str, Any] | None, int]]:
+        if self.cursor.checksum != _WHOLE:
+            return lines.records(self.file, self.cursor.offset)
+        # Such a reader keeps its own place, and the offset only counts records.
+        records = self.reader.whole_records(self.path, self.hints.only_session)
+        return ((record, end) for end, record in enumerate(records, self.cursor.offset + 1))
 
     def _keep(self, turns: list[Turn]) -> None:
         for turn in turns:
             if self.hints.since and turn.at and turn.at < self.hints.since:
                 self.reader.state["passed_over_before"] = self.hints.since
             else:
-                self.pending.append((self.reader.identity(turn), turn))
+                dated = turn if turn.at else turn._replace(at=self._last_written())
+                self.pending.append((self.reader.identity(turn), dated))
                 self.session = self._session()
+
+    def _last_written(self) -> str:
+        """The best date for a turn that has none."""
+        return min(clock.from_epoch(os.fstat(self.file.fileno()).st_mtime), clock.now())
 
     def _session(self) -> SessionInfo:
         state = self.reader.state
@@ -156,24 +174,37 @@ class _LogReading:
         cwd = state.get("cwd")
         if self.hints.cwd and not (cwd and os.path.isdir(cwd)):
             cwd = self.hints.cwd
+        if not (cwd or self.reader.names_its_folder):
+            cwd = load_visit(self.store, self.cursor.agent, name).cwd
         return SessionInfo(self.cursor.agent, name, cwd, state.get("branch"))
 
     def _commit(self, offset: int, stamp: str = "") -> Tally:
-        prepared = prepare_turns(self.session, self.pending)
-        project = self._project() if prepared else None
-        cursor = self.cursor._replace(offset=offset, stamp=stamp, checksum=lines.checksum(self.file, offset))
-        with self.store.transaction():
-            added = record_turns(self.store, project, self.session, prepared) if project else 0
-            save_cursor(self.store, self.path, cursor)
-        tally = Tally(0, added, propose_from_new_turns(self.store), self.skipped, offset - self.cursor.offset)
-        self.cursor, self.pending, self.skipped = cursor, [], 0
+        checksum = _WHOLE if self.cursor.checksum == _WHOLE else lines.checksum(self.file, offset)
+        cursor = self.cursor._replace(offset=offset, stamp=stamp, checksum=checksum)
+        self._store_pending(cursor)
+        candidates = propose_from_new_turns(self.store)
+        tally = Tally(0, self.added, candidates, self.skipped, offset - self.cursor.offset)
+        self.cursor, self.added, self.skipped = cursor, 0, 0
         return tally
 
+    def _store_pending(self, cursor: Cursor | None = None) -> None:
+        prepared = prepare_turns(self.session, self.pending)
+        project = self._project() if prepared else None
+        with self.store.transaction():
+            self.added += record_turns(self.store, project, self.session, prepared) if project else 0
+            if cursor:
+                save_cursor(self.store, cursor_key(self.path, self.hints.only_session), cursor)
+        self.pending = []
+
     def _project(self) -> Project:
-        if self.project is None:
-            cwd = self.session.cwd
-            self.project = project_of_folder(self.store, cwd) if cwd else resolve_project(self.store)
-        return self.project
+        if self.hints.project:
+            return self.hints.project
+        cwd = self.session.cwd
+        if not cwd and self.hints.agent and not self.reader.names_its_folder:
+            raise UnknownProject(f"{self.path} names no project: read it with `scan PATH -p PROJECT`")
+        if cwd not in self.projects:
+            self.projects[cwd] = project_of_folder(self.store, cwd) if cwd else resolve_project(self.store)
+        return self.projects[cwd]
 
 
 def _reader_of(host: Host) -> type[LogReader]:

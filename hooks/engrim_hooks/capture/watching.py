@@ -11,6 +11,7 @@ from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
 from engrim_hooks.capture.discovery import LogFolder
+from engrim_hooks.capture.stamps import WAL_SUFFIX
 
 # Opening and closing are left out, since our own reads would fire them.
 _EVENTS: list[type[events.FileSystemEvent]] = [
@@ -57,7 +58,8 @@ class FolderWatcher:
         handler = _Handler(folder, inode, self._on_change)
         # When the system has no watches left, the folder is returned by every refresh: that is polling.
         with suppress(OSError):
-            watch = self._observer.schedule(handler, folder.path, recursive=True, event_filter=_EVENTS)
+            deep = folder.host.log_depth != 0
+            watch = self._observer.schedule(handler, folder.path, recursive=deep, event_filter=_EVENTS)
             self._watches[folder.path] = (watch, handler)
 
 
@@ -68,7 +70,7 @@ class _Handler(events.FileSystemEventHandler):
         self._on_change = on_change
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
-        path = os.fsdecode(event.dest_path or event.src_path)
+        path = os.fsdecode(event.dest_path or event.src_path).removesuffix(WAL_SUFFIX)
         if event.event_type == events.EVENT_TYPE_DELETED and path == self._folder.path:
             # Made again, the folder may get the same inode, but its watch is dead.
             self.inode = -1

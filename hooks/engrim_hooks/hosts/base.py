@@ -5,33 +5,54 @@ from __future__ import annotations
 import json
 
 from engrim_core.lean import TYPE_CHECKING, NamedTuple
+from engrim_core.records import Turn
 
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
     from engrim_core.pack.limits import Limit
-    from engrim_core.records import Turn
 
 
 class Event(NamedTuple):
     """A hook's payload, whichever host sent it."""
 
+    moment: str  # one of `lifecycle.MOMENTS`; empty when there is nothing to do
     session: str = ""
     cwd: str | None = None
     prompt: str = ""
     transcript: str | None = None
+    turns: tuple[Turn, ...] = ()  # what the payload itself reports, for a session that has no log
+    budget: int | None = None
     fresh_context: bool = False  # the agent no longer has what it was told before
+    fleeting: bool = False  # what we say lasts for one model call
     stop_was_blocked: bool = False
+
+
+class Answer(NamedTuple):
+    """What we have to say, before it is put in the host's dialect."""
+
+    context: str = ""  # for the model
+    logged: int = 0  # new turns
+    objection: str = ""  # why the agent should not stop yet
+    failure: str = ""
+    lost_log: bool = False  # the failure is a log that we can't read, and it is the first time
 
 
 class Host:
     name: str
     title: str
     limit: Limit | None = None
+    # When the pack is sent: `start`; `first prompt`; or `start, racing` with the first prompt's own hook.
+    briefing = "start"
+    blocks_by_exit = False  # a strict stop exits 2
+    shares_one_log = False  # all its sessions are in one file
+    log_depth: int | None = None  # how many folders down its logs lie; None for any
 
-    def read_event(self, payload: dict[str, Any]) -> Event:
+    def read_event(self, moment: str, payload: dict[str, Any]) -> Event:
         workspace = mapping(payload, "workspace")
         return Event(
+            moment,
             session=text(payload, "session_id", "sessionId"),
             cwd=text(workspace, "project_dir", "current_dir") or text(payload, "cwd") or None,
             prompt=text(payload, "prompt"),
@@ -40,12 +61,14 @@ class Host:
             stop_was_blocked=payload.get("stop_hook_active") is True,
         )
 
-    def reply(self, moment: str, context: str) -> str:
-        """What to print at `start`, `prompt` or `stop`, so that `context` reaches the model."""
-        if moment == "stop":
-            return ""
-        name = "SessionStart" if moment == "start" else "UserPromptSubmit"
-        return json.dumps({"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}})
+    def reply(self, event: Event, answer: Answer) -> str:
+        if event.moment in ("start", "prompt"):
+            return nested_context("SessionStart" if event.moment == "start" else "UserPromptSubmit", answer)
+        return json.dumps({"decision": "block", "reason": answer.objection}) if answer.objection else ""
+
+    def hooks_file(self) -> str | None:
+        """For a host that also runs Claude Code's hooks: where `setup` puts its own."""
+        return None
 
     def log_folders(self) -> list[str]:
         """Where this host keeps its session logs. They need not exist."""
@@ -55,6 +78,10 @@ class Host:
         """Whether a file in those folders is worth opening."""
         return path.endswith(".jsonl")
 
+    def logs_near(self, event: Event) -> list[str]:
+        """Logs of earlier sessions that a starting one should catch up on, if they are cheap to list."""
+        return []
+
     def log_reader(self) -> type[LogReader] | None:
         return None
 
@@ -63,8 +90,10 @@ class LogReader:
     """Turns a log's records, one at a time, into turns.
 
     `state` is saved with the cursor, so it holds JSON only. Its `session`, `cwd` and `branch` say
-    where the turns belong.
+    where the turns belong, and its `compacted_at` when the agent's context was last dropped.
     """
+
+    names_its_folder = True  # otherwise a hook has to tell us the project
 
     def __init__(self, state: dict[str, Any]) -> None:
         self.state = state
@@ -74,17 +103,58 @@ class LogReader:
         """Whether only this host would write such a record."""
         raise NotImplementedError
 
+    @staticmethod
+    def recognises_whole(head: bytes) -> bool:
+        """Whether a file that starts so is this host's, in a form other than JSON Lines."""
+        return False
+
+    def whole_records(self, path: str, session: str | None) -> Iterator[dict[str, Any]]:
+        """The records of such a file that may be new. It keeps its own place, in `state`."""
+        raise NotImplementedError
+
+    def locate(self, path: str) -> None:
+        """Note in `state` what the log's place on disk says about it."""
+
+    def note(self, **facts: str) -> None:
+        """Keep in `state` those that are not empty."""
+        self.state.update({name: value for name, value in facts.items() if value})
+
     def read(self, record: dict[str, Any]) -> list[Turn]:
         raise NotImplementedError
+
+    def is_provisional(self, record: dict[str, Any]) -> bool:
+        """Whether the host will write over this record, if it is the last."""
+        return False
 
     def identity(self, turn: Turn) -> str:
         """What stays the same when the host copies the turn to another file, or rewrites its own."""
         return turn.host_id or f"{self.state.get('session')}/{turn.at}"
 
 
+def nested_context(event_name: str, answer: Answer) -> str:
+    inner = {"hookEventName": event_name, "additionalContext": answer.context}
+    return json.dumps({"hookSpecificOutput": inner})
+
+
+def reported_turns(payload: dict[str, Any]) -> tuple[Turn, ...]:
+    """The prompt or the reply in a payload of Claude Code's kind."""
+    if payload.get("hook_event_name") == "UserPromptSubmit":
+        role, said = "user", text(payload, "prompt")
+    else:
+        role, said = "assistant", text(payload, "last_assistant_message")
+    if not said or "agent_id" in payload:
+        return ()
+    return (Turn(role, said, host_id=text(payload, "turn_id") or content_id(said)),)
+
+
 def text(record: dict[str, Any], *keys: str) -> str:
     """The first of `keys` that holds text. Hosts change their formats, so no type is taken on trust."""
     return next((value for key in keys if isinstance(value := record.get(key), str) and value), "")
+
+
+def first_text(record: dict[str, Any], key: str) -> str:
+    value = record.get(key)
+    return value[0] if isinstance(value, list) and value and isinstance(value[0], str) else ""
 
 
 def mapping(record: dict[str, Any], key: str) -> dict[str, Any]:
@@ -95,3 +165,17 @@ def mapping(record: dict[str, Any], key: str) -> dict[str, Any]:
 def mappings(record: dict[str, Any], key: str) -> list[dict[str, Any]]:
     value = record.get(key)
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def between(prose: str, tag: str) -> str:
+    """What is inside `<tag>…</tag>`, which may itself mention the tag. Empty if there is none."""
+    _, opened, rest = prose.partition(f"<{tag}>")
+    inside, closed, _ = rest.rpartition(f"</{tag}>")
+    return (inside if closed else rest).strip() if opened else ""
+
+
+def content_id(prose: str) -> str:
+    """A name for a turn that its host gave none."""
+    import zlib
+
+    return f"{zlib.crc32(prose.strip().encode(errors='replace')):08x}"

@@ -20,12 +20,13 @@ class ClaudeCode(Host):
     name = "claude-code"
     title = "Claude Code"
     limit = Limit(title, 10_000, "UTF-16 units")
+    blocks_by_exit = True
 
     def config_folder(self) -> str:
         return locations.from_environment("CLAUDE_CONFIG_DIR", "~/.claude")
 
-    def read_event(self, payload: dict[str, Any]) -> Event:
-        event = super().read_event(payload)
+    def read_event(self, moment: str, payload: dict[str, Any]) -> Event:
+        event = super().read_event(moment, payload)
         return event._replace(
             # The payload's `cwd` follows the agent's `cd`; the variable stays where it was launched.
             cwd=os.environ.get("CLAUDE_PROJECT_DIR") or event.cwd,
@@ -37,6 +38,13 @@ class ClaudeCode(Host):
 
     def is_log(self, path: str) -> bool:
         return path.endswith(".jsonl") and os.path.basename(os.path.dirname(path)) != "subagents"
+
+    def logs_near(self, event: Event) -> list[str]:
+        slug = "".join(c if c.isascii() and c.isalnum() else "-" for c in event.cwd or os.getcwd())
+        folder = os.path.join(self.config_folder(), "projects", slug)
+        if notes := os.environ.get("ENGRIM_MD_DIR", "").strip():
+            folder = os.path.dirname(locations.absolute(notes))
+        return [os.path.join(folder, name) for name in os.listdir(folder) if name.endswith(".jsonl")]
 
     def log_reader(self) -> type[LogReader]:
         from engrim_hooks.hosts.claude_code.log import ClaudeCodeReader

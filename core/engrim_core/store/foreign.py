@@ -1,0 +1,52 @@
+"""Reading another program's SQLite file while it runs, without changing it."""
+
+from __future__ import annotations
+
+import apsw
+
+from engrim_core.lean import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+SQLITE_MAGIC = b"SQLite format 3\0"
+_PATIENCE_MS = 500
+
+
+class ForeignDatabase:
+    """Any trouble with the file or its schema is an `OSError`, as it is for a file of any other kind."""
+
+    def __init__(self, path: str) -> None:
+        try:
+            self._connection = apsw.Connection(path, flags=apsw.SQLITE_OPEN_READONLY)
+        except apsw.Error as error:
+            raise OSError(0, str(error)) from error
+        self._connection.set_busy_timeout(_PATIENCE_MS)
+
+    def __enter__(self) -> ForeignDatabase:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._connection.close()
+
+    def tables(self) -> set[str]:
+        return {row["name"] for row in self.records("SELECT name FROM sqlite_schema WHERE type = 'table'")}
+
+    def records(self, sql: str, parameters: Sequence[Any] = ()) -> list[dict[str, Any]]:
+        """Rows by column name. A BLOB comes as text, so casting to one gets past text that is not UTF-8."""
+        try:
+            cursor = self._connection.execute(sql, parameters)
+            return [
+                {
+                    name: _as_text(value)
+                    for (name, _), value in zip(cursor.get_description(), row, strict=True)
+                }
+                for row in cursor
+            ]
+        except (apsw.Error, UnicodeDecodeError) as error:
+            raise OSError(0, str(error)) from error
+
+
+def _as_text(value: object) -> object:
+    return value.decode(errors="replace") if isinstance(value, bytes) else value

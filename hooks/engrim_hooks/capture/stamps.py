@@ -1,0 +1,49 @@
+"""Telling that a log has not changed, without opening it or loading any reader."""
+
+from __future__ import annotations
+
+import os
+
+from engrim_core.lean import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from engrim_core.sessions.cursors import Cursor
+
+WAL_SUFFIX = "-wal"
+
+
+def file_stamp(path: str) -> str:
+    status = os.stat(path)
+    if not os.path.isfile(path):
+        raise OSError(0, "it is not a regular file")
+    return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ino}{_wal_stamp(path)}"
+
+
+def is_current(cursor: Cursor | None, stamp: str, since: str | None = None) -> bool:
+    """Whether the log can be left unopened."""
+    return cursor is not None and cursor.stamp == stamp and not has_gap(cursor, since)
+
+
+def has_gap(cursor: Cursor, since: str | None) -> bool:
+    """Whether turns that are wanted now were passed over last time."""
+    return bool(cursor.state.get("passed_over_before", "") > (since or ""))
+
+
+def cursor_key(path: str, only_session: str | None) -> str:
+    """One session of a log that holds many is followed on its own."""
+    return f"{path}#{only_session}" if only_session else path
+
+
+def modified_at(path: str) -> float:
+    """A database takes its writes in a file beside it. 0 for a log that has gone."""
+    times = [os.path.getmtime(each) for each in (path, path + WAL_SUFFIX) if os.path.exists(each)]
+    return max(times, default=0)
+
+
+def _wal_stamp(path: str) -> str:
+    try:
+        status = os.stat(path + WAL_SUFFIX)
+    except OSError:
+        return ""
+    # Our own reading may leave an empty one behind.
+    return f"-{status.st_size}-{status.st_mtime_ns}" if status.st_size else ""

@@ -1,0 +1,46 @@
+"""Windsurf, now Devin Desktop. We can only listen to Cascade; Devin Local speaks as Claude Code does."""
+
+from __future__ import annotations
+
+import os
+
+from engrim_core import locations
+from engrim_core.lean import TYPE_CHECKING
+from engrim_hooks.hosts.base import Event, Host, LogReader, mapping, reported_turns, text
+
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Windsurf(Host):
+    name = "windsurf"
+    title = "Windsurf"
+    log_depth = 0
+
+    def devin_folder(self) -> str:
+        variable = "APPDATA" if os.name == "nt" else "XDG_CONFIG_HOME"
+        return os.path.join(locations.from_environment(variable, "~/.config"), "devin")
+
+    def hooks_file(self) -> str:
+        return os.path.join(self.devin_folder(), "config.json")
+
+    def read_event(self, moment: str, payload: dict[str, Any]) -> Event:
+        if "agent_action_name" in payload or "trajectory_id" in payload:
+            # Cascade reads no reply, and starts its hooks in the workspace.
+            transcript = text(mapping(payload, "tool_info"), "transcript_path") or None
+            return Event("capture", text(payload, "trajectory_id"), transcript=transcript)
+        event = super().read_event(moment, payload)
+        return event._replace(
+            cwd=os.environ.get("DEVIN_PROJECT_DIR") or event.cwd, turns=reported_turns(payload)
+        )
+
+    def log_folders(self) -> list[str]:
+        return [locations.absolute("~/.windsurf/transcripts")]
+
+    def log_reader(self) -> type[LogReader]:
+        from engrim_hooks.hosts.windsurf.log import WindsurfReader
+
+        return WindsurfReader
+
+
+HOST = Windsurf()

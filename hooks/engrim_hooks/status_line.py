@@ -1,0 +1,31 @@
+"""The one line that an agent shows under its prompt."""
+
+from __future__ import annotations
+
+from engrim_core.lean import TYPE_CHECKING
+from engrim_core.review.queue import backlog
+from engrim_core.sessions.visits import count_session_turns
+from engrim_core.store.deliveries import already_delivered
+from engrim_core.store.memories import count_memories
+
+if TYPE_CHECKING:
+    from engrim_core.records import Project
+    from engrim_core.store import Store
+    from engrim_core.store.deliveries import Recipient
+
+
+def status_line(store: Store, project: Project, session: Recipient) -> str:
+    """`🧠 engrim · 12 curated · +5 logged · 3 in play · ✎ 3 to review`, without the counts that are zero."""
+    scope = (project.id,)
+    counts = {
+        "{} curated": count_memories(store, scope),
+        "+{} logged": count_session_turns(store, *session),
+        "{} in play": len(already_delivered(store, session)),
+    }
+    parts = [form.format(count) for form, count in counts.items() if count]
+    waiting = backlog(store, scope)
+    if waiting.to_review:
+        parts.append(f"✎ {waiting.to_review} to review")
+    elif waiting.safe_to_clear:
+        parts.append("✓ clear")
+    return f"🧠 engrim · {' · '.join(parts) or 'ready'}\n"
