@@ -19,6 +19,7 @@ MODULES = (
     "curating",
     "undoing",
     "capturing",
+    "exchanging",
     "projects",
     "models",
     "upkeep",

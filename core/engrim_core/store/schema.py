@@ -253,4 +253,23 @@ CREATE TABLE visits (
 CREATE INDEX visits_by_project ON visits (project_id, seen_at);
 """
 
-MIGRATIONS = [_FIRST_RELEASE + _HOOKS + _SEARCH + _DRAFTS]
+_EXCHANGE = """
+-- What `purge` erased, so that no wiki or other store brings it back.
+CREATE TABLE purged_uids (uid TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TRIGGER purged_uids_insert AFTER DELETE ON memories BEGIN
+    INSERT OR IGNORE INTO purged_uids VALUES (old.uid);
+END;
+
+-- The memory that each Markdown note became.
+CREATE TABLE notes (
+    path TEXT NOT NULL,
+    part TEXT NOT NULL,  -- a digest of which section or rule it is; empty for the whole file
+    project_id INTEGER NOT NULL,  -- where it was sent; the memory may have moved since
+    memory_id INTEGER REFERENCES memories ON DELETE SET NULL,
+    wording TEXT NOT NULL,  -- a digest of the note as it was last read; empty once it is gone
+    PRIMARY KEY (path, part, project_id)
+) WITHOUT ROWID;
+CREATE INDEX notes_by_memory ON notes (memory_id);
+"""
+
+MIGRATIONS = [_FIRST_RELEASE + _HOOKS + _SEARCH + _DRAFTS + _EXCHANGE]

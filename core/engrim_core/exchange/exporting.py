@@ -1,0 +1,62 @@
+"""Memories on their way out, in forms that `import` reads back without loss."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from engrim_core.exchange import shapes
+from engrim_core.exchange.identity import uid_of
+from engrim_core.exchange.incoming import Progress, no_progress
+from engrim_core.exchange.mapping import shared_keys
+from engrim_core.projects import get_project
+from engrim_core.records import Memory, Source
+from engrim_core.store import Store
+from engrim_core.store.memories import Filter, get_memories
+
+_AT_ONCE = 500
+_ALWAYS = ("project", "type", "summary", "detail", "tags", "links", "source", "origin_agent", "status", "uid")
+_TIMES = ("created_at", "updated_at", "seen_at", "approved_at")
+_WHEN_SET = ("approved_by", "pinned", "excluded", "merged", "reason", "relation_kind")
+
+
+def export_records(
+    store: Store, within: Filter, progress: Progress = no_progress
+) -> Iterator[dict[str, Any]]:
+    """Each memory as `import` reads it, in the order in which they were made."""
+    keys_of = cache(lambda project_id: shared_keys(get_project(store, project_id).keys))
+    for memory in each_memory(store, within, progress):
+        record = {name: getattr(memory, name) for name in (*_ALWAYS, *_TIMES)}
+        optional = {
+            **{name: getattr(memory, name) for name in _WHEN_SET},
+            "replaced_by": uid_of(store, memory.replaced_by),
+            "relation_uid": uid_of(store, memory.relation_id),
+            "project_keys": keys_of(memory.project_id),
+            "sources": [shapes.source(source) for source in own_sources(store, memory.id)],
+        }
+        record |= {name: value for name, value in optional.items() if value}
+        yield record if memory.score is None else record | {"score": memory.score}
+
+
+def json_line(record: dict[str, Any]) -> str:
+    return json.dumps(record, ensure_ascii=False) + "\n"
+
+
+def each_memory(store: Store, within: Filter, progress: Progress = no_progress) -> Iterator[Memory]:
+    condition, parameters = within.sql()
+    ids = store.column(f"SELECT id FROM memories AS m WHERE {condition} ORDER BY id", parameters)
+    for start in range(0, len(ids), _AT_ONCE):
+        progress(start, len(ids))
+        yield from get_memories(store, ids[start : start + _AT_ONCE])
+
+
+def own_sources(store: Store, memory_id: int) -> list[Source]:
+    """Without those of memories merged into this one, which travel with their own."""
+    rows = store.rows(
+        "SELECT agent, session, turn, role, quote, said_at FROM sources WHERE memory_id = ?"
+        " ORDER BY said_at, session, turn, quote",
+        (memory_id,),
+    )
+    return [Source(*row) for row in rows]
