@@ -9,6 +9,7 @@ from engrim_core.errors import Refusal
 from engrim_core.exchange import shapes
 from engrim_core.records import CLI, RESUME_POINTER
 from engrim_core.sessions.forgetting import prune_turns
+from engrim_core.settings import load_settings
 from engrim_core.statistics import store_statistics
 from engrim_core.store.memories import Filter, list_memories
 from engrim_tui.cli.command import DRY_RUN, JSON, PROJECT, Call, Group, count, option, switch
@@ -66,6 +67,7 @@ def retire(call: Call) -> None:
     "prune",
     option("--keep-days", type=int, metavar="N", help="drop older turns (default: ENGRIM_PRUNE_KEEP_DAYS)"),
     switch("--all", help="in every project; alone, it drops every turn"),
+    switch("--always", help="keep to that from now on, by saving the keep_days setting"),
     switch("--vacuum", help="shrink the file, even if nothing is dropped"),
     DRY_RUN,
     PROJECT,
@@ -80,6 +82,12 @@ def prune(call: Call) -> None:
     if days is None and not args.vacuum:
         raise Refusal("say what to prune: --keep-days N, --all or --vacuum")
     scope = None if args.all or args.project == "all" else (call.project.id,)
+    if args.always and not days:
+        raise Refusal("--always needs --keep-days, of 1 or more")
+    if args.always and not args.dry_run:
+        from engrim_core.settings.saving import save_setting
+
+        save_setting("keep_days", days, call.project if scope else None)
     dropped = prune_turns(call.store, scope, days, dry_run=args.dry_run)
     say(f"{'Would drop' if args.dry_run else 'Dropped'} {plural(dropped, 'turn')}.")
 
@@ -94,4 +102,6 @@ def _days_to_keep(call: Call) -> int | None:
         days = int(preset)
     if days is not None and days < 0:
         raise Refusal("--keep-days can't be negative")
+    if days is None and not call.args.vacuum:
+        days = load_settings(None if call.args.all else call.project).keep_days or None
     return 0 if days is None and call.args.all else days

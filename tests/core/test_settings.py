@@ -8,7 +8,7 @@ from tests.support.program import run, run_json
 
 
 def test_every_option_is_a_field():
-    assert set(Settings._fields) == {*OPTIONS, "origins", "problems"}
+    assert set(Settings._fields) == {*OPTIONS, "origins", "problems", "in_doubt"}
 
 
 def test_the_environment_beats_a_projects_table_which_beats_the_file(project, configure, monkeypatch):

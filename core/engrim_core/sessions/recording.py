@@ -8,6 +8,7 @@ from engrim_core.cleaning.fields import clean_label
 from engrim_core.lean import TYPE_CHECKING, NamedTuple, blake2b
 from engrim_core.pack.layout import TAG
 from engrim_core.projects import save_project
+from engrim_core.sessions.excluding import is_excluded
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -57,6 +58,8 @@ def prepare_turns(session: SessionInfo, turns: Sequence[tuple[str, Turn]]) -> li
 
 def record_turns(store: Store, project: Project, session: SessionInfo, turns: Sequence[Prepared]) -> int:
     """Store those that are new, and return how many they were."""
+    if is_excluded(project, project.root, session.cwd):
+        return 0
     with store.transaction():
         fresh = [item for item in {item.fingerprint: item for item in turns}.values() if _is_new(store, item)]
         if not fresh:

@@ -23,6 +23,9 @@ class Settings(NamedTuple):
     prompt_budget: int
     global_memories: bool
     strict: bool
+    capture: bool
+    ignore: list[str]
+    keep_days: int
     embed: bool
     model: str
     contextual: bool
@@ -30,6 +33,7 @@ class Settings(NamedTuple):
     keys: Mapping[str, str]
     origins: Mapping[str, str]  # where each value came from
     problems: tuple[str, ...]  # what was ignored, and why
+    in_doubt: frozenset[str]  # the settings that the file may have set, but in a way we could not read
 
 
 def load_settings(project: Project | None = None) -> Settings:
@@ -38,18 +42,19 @@ def load_settings(project: Project | None = None) -> Settings:
     origins = dict.fromkeys(OPTIONS, "default")
     document, unreadable = _read_config()
     problems = [unreadable] if unreadable else []
-    if unreadable:
-        # The file may ask for approval, so a typo in it must not let agents' writes through.
-        values["approval"] = "required"
+    in_doubt = set(OPTIONS) if unreadable else set()
     for origin, name, value in _assignments(document, project):
         try:
             values[name] = _parse(name, value)
             origins[name] = origin
+            in_doubt.discard(name)
         except ValueError as error:
             problems.append(f"{origin}: {error}")
-            if name == "approval":
-                values[name] = "required"
-    return Settings(**values, origins=origins, problems=tuple(problems))
+            in_doubt.add(name)
+    if "approval" in in_doubt:
+        # A typo must not let agents' writes through.
+        values["approval"] = "required"
+    return Settings(**values, origins=origins, problems=tuple(problems), in_doubt=frozenset(in_doubt))
 
 
 def project_table_name(document: Mapping[str, Any], project: Project) -> str | None:

@@ -48,6 +48,13 @@ def choice(*choices: str) -> Callable[[object], str]:
     return parse
 
 
+def list_of_text(value: object) -> list[str]:
+    items = [value] if isinstance(value, str) else value
+    if not isinstance(items, list) or not all(isinstance(item, str) and item.strip() for item in items):
+        raise ValueError('must be a list of text in quotes, such as ["a", "b"]')
+    return list(items)
+
+
 def table_of_text(value: object) -> dict[str, str]:
     if not isinstance(value, dict) or not all(isinstance(item, str) for item in value.values()):
         raise ValueError("must be a table whose values are text in quotes")
@@ -73,6 +80,9 @@ OPTIONS = {
     "strict": Option(
         False, switch, "Whether a backlog in the queue blocks a stop.", ("ENGRIM_GATE", "ENGRIM_STRICT")
     ),
+    "capture": Option(True, switch, "Whether conversations are read. Turn it off in a project's table."),
+    "ignore": Option([], list_of_text, "Folders whose logs, and whose sessions, are never read."),
+    "keep_days": Option(0, count, "How many days turns are kept; 0 keeps them until `prune`."),
     "embed": Option(True, switch, "Whether search uses vectors as well as keywords.", ("ENGRIM_EMBED",)),
     "model": Option(
         "minishlab/potion-base-8M",

@@ -10,6 +10,7 @@ from engrim_core.lean import TYPE_CHECKING, NamedTuple
 from engrim_core.projects import project_of_folder, resolve_project
 from engrim_core.review.proposing import propose_from_new_turns
 from engrim_core.sessions.cursors import Cursor, load_cursor, save_cursor
+from engrim_core.sessions.excluding import is_excluded
 from engrim_core.sessions.recording import SessionInfo, prepare_turns, record_turns
 from engrim_core.sessions.visits import load_visit
 from engrim_hooks.capture import lines
@@ -81,7 +82,7 @@ def read_in_batches(store: Store, path: str, hints: Hints = NO_HINTS) -> Generat
     try:
         stamp = file_stamp(path)
         cursor = load_cursor(store, cursor_key(path, hints.only_session))
-        if is_current(cursor, stamp, hints.since):
+        if is_current(cursor, stamp, hints.since) or is_excluded(None, path):
             return
         with lines.open_log(path) as file:
             cursor = _resume(file, cursor, hints.since) or _begin(file, path, hints)

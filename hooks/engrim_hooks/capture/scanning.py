@@ -8,6 +8,7 @@ from typing import NamedTuple
 from engrim_core.errors import Refusal, StoreBusy
 from engrim_core.records import Project
 from engrim_core.review.proposing import propose_from_new_turns
+from engrim_core.sessions.forgetting import apply_retention
 from engrim_core.store import Store
 from engrim_hooks.capture.discovery import LogFile
 from engrim_hooks.capture.ingest import Hints, Tally, read_in_batches
@@ -43,4 +44,5 @@ def scan(
         done += log.size
         if progress:
             progress(done, total)
+    apply_retention(store)
     return ScanResult(tally, unread)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from engrim_core import clock
 from engrim_core.errors import Refusal, StoreBusy
+from engrim_core.sessions.forgetting import apply_retention
 from engrim_core.store import Store, open_store
 from engrim_hooks.capture import consent, discovery
 from engrim_hooks.capture.discovery import LogFile, LogFolder
@@ -97,6 +98,7 @@ class Tailer:
         folders = watcher.refresh()
         if now >= self._next_rescan:
             folders, self._next_rescan = self._folders, now + _RESCAN_SECONDS
+            apply_retention(store)
         if folders:
             since = consent.reading_since(store)
             # File times are coarser than the clock.

@@ -1,0 +1,28 @@
+"""What the person has asked us not to capture."""
+
+from __future__ import annotations
+
+import os
+
+from engrim_core import locations
+from engrim_core.errors import Refusal
+from engrim_core.lean import TYPE_CHECKING
+from engrim_core.settings import load_settings
+
+if TYPE_CHECKING:
+    from engrim_core.records import Project
+
+
+def is_excluded(project: Project | None, *paths: str | None) -> bool:
+    """Whether the project is left out, or any of the paths: a log's own, or a session's folder."""
+    settings = load_settings(project)
+    if settings.in_doubt & {"capture", "ignore"}:
+        # Waiting loses nothing, since the logs are still there; reading what was private can't be undone.
+        raise Refusal(f"no log is read while it is unclear what to leave out: {settings.problems[0]}")
+    folders = tuple(map(_as_folder, settings.ignore))
+    turned_off = project is not None and not settings.capture
+    return turned_off or any(_as_folder(path).startswith(folders) for path in paths if path and folders)
+
+
+def _as_folder(path: str) -> str:
+    return os.path.normcase(os.path.join(os.path.realpath(locations.absolute(path.replace("\0", ""))), ""))
