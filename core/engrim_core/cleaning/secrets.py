@@ -68,6 +68,7 @@ SHAPES = (
 )
 
 _NAME_HINTS = ("pass", "pwd", "secret", "token", "key", "senha", "credential", "segredo")
+_EVERY_HINT = (*_NAME_HINTS, *(hint for shape in SHAPES for hint in shape.hints))
 _ASSIGNMENT = (
     r"(?P<name>(?i:pass(?:word|wd|phrase)|[_-]pass|[_-]pwd|senha|segredo|secret|token|credentials?"
     r"|(?:api|access|secret|private|signing|encryption|master|auth|account|licen[sc]e)"
@@ -86,10 +87,11 @@ _CODE = r"[A-Za-z_][\w.]*+[(\[]|(?:self|this|process|os|env|config|settings)\.|(
 
 def redact(text: str) -> str:
     lowered = text.lower()
-    for shape in SHAPES:
-        if any(hint in lowered for hint in shape.hints):
+    shown = {hint for hint in _EVERY_HINT if hint in lowered}
+    for shape in SHAPES if shown else ():
+        if not shown.isdisjoint(shape.hints):
             text = _mask_shape(shape, text)
-    if any(hint in lowered for hint in _NAME_HINTS):
+    if not shown.isdisjoint(_NAME_HINTS):
         text = _mask_assignments(text)
     return text
 

@@ -49,7 +49,8 @@ def prepare_turns(session: SessionInfo, turns: Sequence[tuple[str, Turn]]) -> li
             text=text,
             typed=None if turn.typed is None else _clean(turn.typed, MAX_TURN),
             role=clean_label(turn.role),
-            host_id=clean_label(turn.host_id, 200),
+            # Nothing quotes an action, and its id would be as long as its text.
+            host_id="" if turn.kind == "action" else clean_label(turn.host_id, 200),
             at=turn.at or clock.now(),
         )
         prepared.append(Prepared(int.from_bytes(digest.digest()[:8], signed=True), cleaned))
