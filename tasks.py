@@ -60,7 +60,13 @@ def benchmark(name: str, *arguments: str) -> None:
     run("python", "-m", f"tests.benchmarks.{name}", *arguments)
 
 
-TASKS: list[Callable[..., None]] = [demo, test, lint, benchmark]
+def train(*arguments: str) -> None:
+    """Retrain the scanner's weights on the labelled turns at a path."""
+    install("contextual,dev")
+    run("python", "-m", "tests.training", *arguments)
+
+
+TASKS: list[Callable[..., None]] = [demo, test, lint, benchmark, train]
 
 
 def main(arguments: list[str]) -> None:

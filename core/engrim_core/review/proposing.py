@@ -2,52 +2,66 @@
 
 from __future__ import annotations
 
-import re
-
-from engrim_core.curation.acting import acting
 from engrim_core.lean import TYPE_CHECKING
-from engrim_core.projects import get_project
-from engrim_core.records import SCANNER, Draft, Source
-from engrim_core.review.relate import find_relation
 from engrim_core.sessions.reading import select_sessions, select_turns
-from engrim_core.store.sources import add_source
 
 if TYPE_CHECKING:
+    from engrim_core.review.finding import Verdict
+    from engrim_core.sessions.reading import Session
     from engrim_core.store import Store
 
-_CUES = {
-    "decision": r"\bdecid(ed|imos)\b",
-    "feedback": r"\b(never|always|nunca|sempre)\b",
-    "gotcha": "turns out",
-}
+# One transaction, so this bounds how long other writers wait.
+_BATCH = 100
 
 
 def propose_from_new_turns(store: Store) -> int:
     """Judge the turns that the scanner has not seen, and return how many candidates were queued."""
     queued = 0
-    with acting(store, SCANNER, "propose") as action:
-        for session in select_sessions(store, "WHERE judged_turn_id < last_turn_id"):
-            project = get_project(store, session.project_id)
-            new = select_turns(store, "WHERE session_id = ? AND id > ?", (session.id, session.judged_turn_id))
-            for turn in new:
-                for sentence in re.split(r"(?<=[.!?])\s+|\n", turn.text):
-                    kind = next((k for k, cue in _CUES.items() if re.search(cue, sentence, re.I)), None)
-                    relation = find_relation(store, project, sentence) if kind else None
-                    if kind is None or (relation and relation.kind == "duplicates"):
-                        continue
-                    memory = action.create(
-                        project.id,
-                        Draft(sentence.rstrip("."), kind, origin_agent=session.agent),
-                        "candidate",
-                        score=0.9 if turn.role == "user" else 0.4,
-                        created_at=turn.at,
-                        relation_kind=relation and relation.kind,
-                        relation_id=relation and relation.id,
-                    )
-                    source = Source(
-                        session.agent, session.host_id, turn.host_id, turn.role, sentence, turn.at, turn.id
-                    )
-                    add_source(store, memory.id, source)
-                    queued += 1
-            store.execute("UPDATE sessions SET judged_turn_id = last_turn_id WHERE id = ?", (session.id,))
+    while waiting := select_sessions(store, "WHERE judged_turn_id < last_turn_id ORDER BY last_at LIMIT 1"):
+        queued += _propose_from_batch(store, waiting[0])
     return queued
+
+
+def _propose_from_batch(store: Store, session: Session) -> int:
+    verdicts, reached = _judge_batch(store, session)
+    if not verdicts:
+        _claim(store, session, reached)
+        return 0
+    # Most turns yield nothing, and then the Stop hook is spared these imports.
+    from engrim_core.curation.acting import acting
+    from engrim_core.records import SCANNER
+    from engrim_core.review.filing import Filing
+
+    with acting(store, SCANNER, "propose") as action:
+        if not _claim(store, session, reached):
+            return 0
+        filing = Filing(action, session)
+        return sum(filing.file(verdict) for verdict in verdicts)
+
+
+def _judge_batch(store: Store, session: Session) -> tuple[list[Verdict], int]:
+    """The slow part, done before the write lock is taken. Also gives the id of the last turn covered."""
+    from engrim_core.review.finding import judge
+
+    spoken = "WHERE session_id = ? AND kind != 'action' AND"
+    turns = select_turns(
+        store,
+        f"{spoken} id > ? AND id <= ? ORDER BY id LIMIT {_BATCH}",
+        (session.id, session.judged_turn_id, session.last_turn_id),
+    )
+    earlier = select_turns(
+        store, f"{spoken} id <= ? ORDER BY id DESC LIMIT 1", (session.id, session.judged_turn_id)
+    )
+    verdicts = map(judge, turns, [earlier[0] if earlier else None, *turns])
+    reached = turns[-1].id if len(turns) == _BATCH else session.last_turn_id
+    return [verdict for verdict in verdicts if verdict.finds or verdict.shift], reached
+
+
+def _claim(store: Store, session: Session, reached: int) -> bool:
+    """Mark the turns as judged. False if another process got there first."""
+    return bool(
+        store.execute(
+            "UPDATE sessions SET judged_turn_id = ? WHERE id = ? AND judged_turn_id = ?",
+            (reached, session.id, session.judged_turn_id),
+        )
+    )

@@ -1,19 +1,33 @@
-"""What waits for a person: scanner candidates, and agents' unreviewed writes."""
+"""What waits for a person: scanner candidates, and agents' unreviewed writes.
+
+Folding and lapsing are worked out on each read, and change nothing in the store.
+"""
 
 from __future__ import annotations
 
+from engrim_core import clock
 from engrim_core.lean import TYPE_CHECKING, NamedTuple
+from engrim_core.review.learning import ROLE, Example, load_taste
+from engrim_core.review.scale import LIKELY, PROPOSED, shifted
 from engrim_core.sessions.reading import last_activity
 from engrim_core.store.memories import find_memory, get_memories, latest_version, marks
 from engrim_core.store.sources import sources_of
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
+    from typing import Any
 
     from engrim_core.records import Memory, Relation, Source
     from engrim_core.store import Store
 
 _WAITING = "(status = 'candidate' OR (status = 'active' AND approved_at IS NULL))"
+_WRITTEN = 0.7  # the score of what an agent or a person wrote, which never folds or lapses
+_MOST_COUNTED = 99
+
+# In days. An item ages as newer turns are read in its project, and at half speed by waiting.
+_FRESH, _OLD = 1, 8
+_LAPSE_IF_UNLIKELY, _LAPSE = 30, 90
+_WORTH_WHEN_OLD = 0.45
 
 
 class Queue(NamedTuple):
@@ -21,51 +35,115 @@ class Queue(NamedTuple):
 
     likely: list[int]
     folded: list[int]  # old or less likely
+    lapsed: Sequence[int] = ()  # no longer listed, but they can still be approved
 
 
 class QueueItem(NamedTuple):
     memory: Memory
-    score: float  # from 0 to 1
+    score: float  # from 0 to 1: the scanner's, adjusted for this user's choices and for age
     sources: list[Source]
     relation: Relation | None  # as things stand now
     related: Memory | None
 
 
 class Backlog(NamedTuple):
-    to_review: int  # what should be looked at before the context is cleared
+    to_review: int  # what should be looked at before the context is cleared; counted up to 100
     safe_to_clear: bool | None  # None when no log has been read
     last_activity: str | None
     message: str
+    unreviewed: int = 0  # agents' writes, which wait too, but already reach the next agent; up to 100
+
+
+class _Ranked(NamedTuple):
+    score: float
+    id: int
+    lapsed: bool
 
 
 def load_queue(store: Store, projects: tuple[int, ...] | None) -> Queue:
-    scope = "" if projects is None else f"AND project_id IN ({marks(projects)})"
-    rows = store.rows(
-        f"SELECT id, coalesce(score, 1) FROM memories WHERE {_WAITING} {scope} ORDER BY 2 DESC, id DESC",
-        projects or (),
-    )
-    return Queue([i for i, score in rows if score >= 0.5], [i for i, score in rows if score < 0.5])
+    lapsed: list[int] = []
+    queue = Queue([], [], lapsed)
+    for item in _rank(store, f"WHERE {_WAITING} {_within(projects)}", projects or ()):
+        (lapsed if item.lapsed else queue.likely if item.score >= LIKELY else queue.folded).append(item.id)
+    return queue
 
 
 def queue_items(store: Store, ids: Sequence[int]) -> list[QueueItem]:
-    return [_item(store, memory) for memory in get_memories(store, ids)]
+    listed = "[" + ",".join(str(int(memory_id)) for memory_id in ids) + "]"
+    ranked = _rank(store, "WHERE id IN (SELECT value FROM json_each(?))", (listed,))
+    scores = {item.id: item.score for item in ranked}
+    return [_item(store, memory, scores.get(memory.id, _WRITTEN)) for memory in get_memories(store, ids)]
 
 
 def backlog(store: Store, projects: tuple[int, ...] | None) -> Backlog:
-    waiting = len(load_queue(store, projects).likely)
+    """Looks only at each project's recent sessions, so its cost does not grow with the store."""
+    scope = projects if projects is not None else store.column("SELECT id FROM projects")
+    waiting = min(sum(_count_recent(store, project_id) for project_id in scope), _MOST_COUNTED + 1)
+    unreviewed = store.value(
+        "SELECT count(*) FROM (SELECT 1 FROM memories INDEXED BY memories_unreviewed"
+        f" WHERE status = 'active' AND approved_at IS NULL {_within(projects)} LIMIT {_MOST_COUNTED + 1})",
+        projects or (),
+    )
     latest = last_activity(store, projects)
-    if waiting:
-        return Backlog(waiting, False if latest else None, latest, f"{waiting} to review")
-    if latest is None:
-        return Backlog(0, None, None, "no log read yet")
-    return Backlog(0, True, latest, "none found to review")
+    found = (
+        f"{_shown(waiting)} to review" if waiting else "none found to review" if latest else "no log read yet"
+    )
+    message = f"{found} · {_shown(unreviewed)} unreviewed" if unreviewed else found
+    return Backlog(waiting, not waiting if latest else None, latest, message, unreviewed)
 
 
-def _item(store: Store, memory: Memory) -> QueueItem:
+def _count_recent(store: Store, project_id: int) -> int:
+    latest = min(last_activity(store, (project_id,)) or "", clock.now())
+    recent = _rank(
+        store,
+        f"""INDEXED BY memories_waiting WHERE {_WAITING} AND status = 'candidate' AND project_id = ?
+            AND seen_at >= coalesce(date(?, '-{_OLD} days'), '') ORDER BY seen_at DESC LIMIT 300""",
+        (project_id, latest),
+    )
+    return sum(item.score >= LIKELY and not item.lapsed for item in recent)
+
+
+def _rank(store: Store, clauses: str, parameters: Sequence[Any]) -> list[_Ranked]:
+    rows = store.rows(
+        f"""SELECT id, project_id, unixepoch(seen_at), unixepoch(updated_at), summary, type, {ROLE}, score
+            FROM memories AS m {clauses}""",
+        parameters,
+    )
+    if not rows:
+        return []
+    taste, now = load_taste(store), store.value("SELECT unixepoch(?)", (clock.now(),))
+    newest = "SELECT unixepoch(max(last_at)) FROM sessions WHERE project_id = ?"
+    latest = {project: min(store.value(newest, (project,)) or 0, now) for project in {row[1] for row in rows}}
+    ranked = []
+    for memory_id, project_id, seen, touched, *fields in rows:
+        example = Example._make(fields)
+        if fields[-1] is None:
+            ranked.append(_Ranked(_WRITTEN, memory_id, False))
+            continue
+        behind, waited = (latest[project_id] - (seen or 0)) / clock.DAY, (now - (touched or now)) / clock.DAY
+        score = shifted(example.score, taste.shift(example))
+        overtaken = behind > _OLD and waited > (_LAPSE if score >= LIKELY else _LAPSE_IF_UNLIKELY)
+        worth = _worth(max(behind, waited / 2))
+        ranked.append(_Ranked(score * worth, memory_id, overtaken or example.score < PROPOSED))
+    return sorted(ranked, reverse=True)
+
+
+def _worth(age: float) -> float:
+    return 1 - (1 - _WORTH_WHEN_OLD) * min(max(age - _FRESH, 0) / (_OLD - _FRESH), 1)
+
+
+def _within(projects: tuple[int, ...] | None) -> str:
+    return "" if projects is None else f"AND project_id IN ({marks(projects)})"
+
+
+def _shown(count: int) -> str:
+    return f"{_MOST_COUNTED}+" if count > _MOST_COUNTED else str(count)
+
+
+def _item(store: Store, memory: Memory, score: float) -> QueueItem:
     related = find_memory(store, memory.relation.id) if memory.relation else None
     related = related and latest_version(store, related)
     if related and (related.status not in ("active", "candidate") or related.id == memory.id):
         related = None
     relation = memory.relation._replace(id=related.id) if memory.relation and related else None
-    score = 1.0 if memory.score is None else memory.score
     return QueueItem(memory, score, sources_of(store, memory.id), relation, related)

@@ -272,4 +272,12 @@ CREATE TABLE notes (
 CREATE INDEX notes_by_memory ON notes (memory_id);
 """
 
-MIGRATIONS = [_FIRST_RELEASE + _HOOKS + _SEARCH + _DRAFTS + _EXCHANGE]
+_REVIEW = """
+CREATE INDEX memories_unreviewed ON memories (project_id) WHERE status = 'active' AND approved_at IS NULL;
+-- The candidates that a person has settled, from which the ranking learns.
+CREATE INDEX memories_settled ON memories (coalesce(approved_at, updated_at))
+    WHERE score NOTNULL AND (approved_at NOTNULL OR status = 'rejected');
+CREATE INDEX sources_by_quote ON sources (substr(quote, 1, 40));
+"""
+
+MIGRATIONS = [_FIRST_RELEASE + _HOOKS + _SEARCH + _DRAFTS + _EXCHANGE + _REVIEW]

@@ -1,0 +1,72 @@
+"""How likely each sentence of a turn is to be worth remembering. Nothing here touches the store."""
+
+from __future__ import annotations
+
+from math import exp, log
+
+from engrim_core.lean import TYPE_CHECKING, NamedTuple
+from engrim_core.review.features import read_words, sentence_features, turn_features
+from engrim_core.review.model import KINDS, shipped_model
+from engrim_core.review.scale import score_of
+from engrim_core.review.sentences import split_sentences
+from engrim_core.review.signals import declared_kind
+
+if TYPE_CHECKING:
+    from engrim_core.review.features import Features
+    from engrim_core.review.model import Model
+    from engrim_core.review.sentences import Sentence
+
+SOFTNESS = 0.6  # how far a turn's other sentences add to its best one
+
+_DECLARED = 2.5  # the least margin of a sentence that says outright that it is a decision or a rule
+_MOST_SENTENCES = 120
+_LONGEST_TURN = 2_500
+
+
+class Scored(NamedTuple):
+    sentence: Sentence
+    margin: float  # log-odds above the threshold for proposing it
+    share: float  # of the turn's evidence; the shares of a turn add up to 1
+    declared: str | None  # the type that it gives itself, as `We decided…` does
+    features: Features
+
+    @property
+    def score(self) -> float:
+        return score_of(self.margin)
+
+
+def score_sentences(text: str, role: str, model: Model | None = None) -> list[Scored]:
+    """Every sentence of a turn, in order. `role` is `user` or `assistant`."""
+    model = model or shipped_model()
+    sentences = split_sentences(text)
+    if len(sentences) > _MOST_SENTENCES:
+        sentences = sentences[: _MOST_SENTENCES // 2] + sentences[-_MOST_SENTENCES // 2 :]
+    if not sentences:
+        return []
+    words = [read_words(sentence.text) for sentence in sentences]
+    features = [
+        sentence_features(sentence, words[place], place, len(sentences))
+        for place, sentence in enumerate(sentences)
+    ]
+    odds = [model.weigh(each, role) for each in features]
+    best = max(odds)
+    masses = [exp((each - best) / SOFTNESS) for each in odds]
+    whole = sum(masses)
+    context = model.weigh(turn_features(text, words), role) - model.thresholds[role]
+    # The model saw no longer turns, and would take their sheer bulk for evidence.
+    context -= log(max(len(text) / _LONGEST_TURN, 1))
+    scored = []
+    for place, sentence in enumerate(sentences):
+        margin = odds[place] + context + (SOFTNESS * log(whole) if odds[place] == best else 0)
+        declared = declared_kind(sentence, words[place], role, len(sentences))
+        if declared:
+            margin = max(margin, _DECLARED + margin / 10)
+        scored.append(Scored(sentence, margin, masses[place] / whole, declared, features[place]))
+    return scored
+
+
+def kind_of(scored: Scored, role: str, model: Model | None = None) -> str:
+    """`decision`, `feedback` (a rule) or `gotcha`."""
+    weigh = (model or shipped_model()).weigh
+    features = scored.features._replace(form=[f"s{role}"])
+    return scored.declared or max(KINDS, key=lambda kind: weigh(features, kind))

@@ -1,0 +1,1 @@
+"""Training the scanner: `python3 tasks.py train DATA`."""

@@ -1,0 +1,64 @@
+"""The labelled turns, and how they are split so that no owner is on both sides."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+EXAMPLES = Path(__file__).with_name("examples.txt")
+
+
+class Labelled(NamedTuple):
+    id: str
+    owner: str  # empty for our own examples, which are never tested on
+    conversation: str
+    role: str
+    text: str
+    keep: bool | None  # None is ambiguous
+    kind: str | None
+    evidence: str | None
+    lang: str = ""
+
+    def overlaps_evidence(self, start, end):
+        place = self.text.find(self.evidence) if self.evidence else -1
+        return place >= 0 and start < place + len(self.evidence) and end > place
+
+
+def load_turns(path):
+    """`path` is turns.jsonl, or the folder that holds it."""
+    path = Path(path) / "turns.jsonl" if Path(path).is_dir() else Path(path)
+    if not path.is_file():
+        raise SystemExit(f"there is no file {path}: name the labelled turns, as docs/scanner.md describes")
+    rows = map(json.loads, filter(None, path.read_text(encoding="utf-8").split("\n")))
+    return [
+        Labelled(
+            *(row["id"], row["source"].partition("/")[0], row["conversation"], row["role"], row["text"]),
+            *(
+                row["keep"],
+                "feedback" if row["kind"] == "rule" else row["kind"],
+                row["evidence"],
+                row["lang"],
+            ),
+        )
+        for row in rows
+    ]
+
+
+def load_examples():
+    examples = []
+    for line in EXAMPLES.read_text(encoding="utf-8").splitlines():
+        if line.startswith("["):
+            roles, kind = line.strip("[]").split(": ")
+        elif line and not line.startswith("#"):
+            label = (False, None, None) if kind == "none" else (True, kind, line)
+            examples += [Labelled("", "", "", role, line, *label) for role in roles.split()]
+    return examples
+
+
+def split_by_owner(turns, count):
+    """Sets of owners, with about as many turns to keep in each."""
+    kept = Counter(turn.owner for turn in turns if turn.keep)
+    folds = [set() for _ in range(count)]
+    for owner in sorted({turn.owner for turn in turns} - {""}, key=lambda owner: (-kept[owner], owner)):
+        min(folds, key=lambda fold: sum(kept[member] + 1 for member in fold)).add(owner)
+    return [fold for fold in folds if fold]
