@@ -21,7 +21,7 @@ ROLE = "(SELECT role FROM sources WHERE memory_id = m.id LIMIT 1)"
 _RESET_AT = "learning_reset_at"
 _REMEMBERED = 200
 _RATE = 0.3
-_MOST = 1.5  # log-odds, so that no habit can bury `We decided…`
+_MOST = 1.2  # log-odds, so that no habit can bury `We decided…`
 _PUNCTUATION = str.maketrans(dict.fromkeys('.,:;!?()"', " "))
 
 
@@ -49,9 +49,11 @@ def learn(choices: Sequence[tuple[Example, bool]]) -> Taste:
     """One pass of logistic regression over (candidate, approved), oldest first, on top of its score."""
     approved = sum(kept for _, kept in choices)
     taste = Taste({}, approved, len(choices) - approved)
+    strictness = 0.0  # approving little of anything says nothing about which item is better
     for example, kept in choices:
         score = min(max(example.score, 0.05), 0.9)
-        expected = 1 / (1 + exp(-log(score / (1 - score)) - taste.shift(example)))
+        expected = 1 / (1 + exp(-log(score / (1 - score)) - taste.shift(example) + strictness))
+        strictness -= _RATE * (kept - expected)
         for name, value in _features(example):
             taste.weights[name] = taste.weights.get(name, 0.0) + _RATE * (kept - expected) * value
     return taste

@@ -8,7 +8,7 @@ from __future__ import annotations
 from engrim_core import clock
 from engrim_core.lean import TYPE_CHECKING, NamedTuple
 from engrim_core.review.learning import ROLE, Example, load_taste
-from engrim_core.review.scale import LIKELY, PROPOSED, shifted
+from engrim_core.review.scale import LIKELY, shifted
 from engrim_core.sessions.reading import last_activity
 from engrim_core.store.memories import find_memory, get_memories, latest_version, marks
 from engrim_core.store.sources import sources_of
@@ -124,7 +124,7 @@ def _rank(store: Store, clauses: str, parameters: Sequence[Any]) -> list[_Ranked
         score = shifted(example.score, taste.shift(example))
         overtaken = behind > _OLD and waited > (_LAPSE if score >= LIKELY else _LAPSE_IF_UNLIKELY)
         worth = _worth(max(behind, waited / 2))
-        ranked.append(_Ranked(score * worth, memory_id, overtaken or example.score < PROPOSED))
+        ranked.append(_Ranked(score * worth, memory_id, overtaken))
     return sorted(ranked, reverse=True)
 
 

@@ -9,7 +9,7 @@ from engrim_core.review.features import read_words, sentence_features, turn_feat
 from engrim_core.review.model import KINDS, shipped_model
 from engrim_core.review.scale import score_of
 from engrim_core.review.sentences import split_sentences
-from engrim_core.review.signals import declared_kind
+from engrim_core.review.signals import declared_kind, narrates
 
 if TYPE_CHECKING:
     from engrim_core.review.features import Features
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 SOFTNESS = 0.6  # how far a turn's other sentences add to its best one
 
 _DECLARED = 2.5  # the least margin of a sentence that says outright that it is a decision or a rule
+_NARRATED = -1.5
 _MOST_SENTENCES = 120
 _LONGEST_TURN = 2_500
 
@@ -61,6 +62,8 @@ def score_sentences(text: str, role: str, model: Model | None = None) -> list[Sc
         declared = declared_kind(sentence, words[place], role, len(sentences))
         if declared:
             margin = max(margin, _DECLARED + margin / 10)
+        elif narrates(words[place]):
+            margin += _NARRATED
         scored.append(Scored(sentence, margin, masses[place] / whole, declared, features[place]))
     return scored
 

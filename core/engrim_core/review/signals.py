@@ -5,6 +5,7 @@ from __future__ import annotations
 from engrim_core.lean import TYPE_CHECKING
 from engrim_core.review.cues import CUES
 from engrim_core.review.language import word_set
+from engrim_core.review.names import RIVALS
 
 if TYPE_CHECKING:
     from engrim_core.review.sentences import Sentence
@@ -18,6 +19,10 @@ _NOT_AN_ORDER = word_set(
 )
 _REMEMBERED = word_set("that to : , this we i the never always do not _code")
 _FROM_NOW_ON = ("from now on", "going forward")
+_WARNINGS = ("gotcha :", "caveat :", "pitfall :", "watch out :", "careful :", "beware", "heads up :")
+_DISCOVERIES = ("turns out", "it turns out", "the root cause is", "the root cause was", "the cause root is")
+_REPORTED = word_set("the it this that a")
+_PAST = word_set("was were had did ran took gave got went saw made")
 _BRIEF = 3  # sentences
 
 _AGREEMENT = word_set("yes ok sure agreed agree approved perfect great exactly lgtm good")
@@ -48,6 +53,8 @@ def declared_kind(sentence: Sentence, words: list[str], role: str, among: int) -
         return None
     if _declares_a_decision(words, role):
         return "decision"
+    if _declares_a_gotcha(words):
+        return "gotcha"
     # Deep in an agent's answer, `Always…` is a line of some document or list that it is describing.
     if role == "user" or among <= _BRIEF:
         if words[0] in ("never", "always") and _is_an_order(words[1]):
@@ -57,6 +64,14 @@ def declared_kind(sentence: Sentence, words: list[str], role: str, among: int) -
         if len(words) > 4 and any(phrase in " ".join(words) for phrase in _FROM_NOW_ON) and role == "user":
             return "feedback"
     return None
+
+
+def narrates(words: list[str]) -> bool:
+    """Whether a sentence only reports what some thing did, as in `The script printed a warning`."""
+    if not 2 < len(words) < 12 or words[0] not in _REPORTED:
+        return False
+    past = any(word in _PAST or word.endswith("ed") for word in words[1:4])
+    return past and {"WE", "MUST", "BECAUSE", "CAUSE", "PROBLEM", "IS"}.isdisjoint(map(CUES.get, words))
 
 
 def agrees(words: list[str]) -> bool:
@@ -80,6 +95,8 @@ def objects(words: list[str]) -> bool:
 def _declares_a_decision(words: list[str], role: str) -> bool:
     if words[:2] == ["decision", ":"] or words[:3] == ["final", "decision", ":"]:
         return len(words) > 3
+    if role == "user" and words[0] == "use" and len(words) < 12 and "instead" in words:
+        return not RIVALS.keys().isdisjoint(words)
     for place, word in enumerate(words[:8]):
         if word in _DECIDED:
             before, rest = words[:place], words[place + 1 :]
@@ -89,6 +106,14 @@ def _declares_a_decision(words: list[str], role: str) -> bool:
             has_content = any(each not in CUES and len(each) > 2 for each in rest)
             return by_us and has_content and _DOUBTS.isdisjoint(before) and "as" not in before
     return False
+
+
+def _declares_a_gotcha(words: list[str]) -> bool:
+    opening = " ".join(words[:5])
+    if opening.startswith(_WARNINGS):
+        return len(words) > 4
+    # `Turns out I had a typo` is about the speaker, not the system.
+    return opening.startswith(_DISCOVERIES) and len(words) > 7 and "i" not in words[1:6]
 
 
 def _is_an_order(verb: str) -> bool:
