@@ -15,9 +15,11 @@ from tests.support.program import run, run_json
 )
 def test_an_excluded_project_or_folder_is_not_captured_by_any_door(home, shop, configure, settings):
     configure(settings)
-    secret = CodexLog(home / "clients/secret").user("We decided to use Zanzibar.")
+    (folder := home / "clients/secret").mkdir(parents=True)
+    secret = CodexLog(folder).user("We decided to use Zanzibar.")
     ClaudeLog(shop).user("Good morning.")
-    run("log", "--hook", "--agent", "codex", stdin={"transcript_path": str(secret.path)})
+    payload = {"transcript_path": str(secret.path), "cwd": str(folder)}
+    run("log", "--hook", "--agent", "codex", stdin=payload)
 
     assert run_json("scan")["turns"] == 1
     assert b"anzibar" not in b"".join(path.read_bytes() for path in (home / ".engrim").glob("memory.db*"))
