@@ -15,11 +15,11 @@ COMMAND = [sys.executable, "-m", "engrim_tui"]
 needs_reference = pytest.mark.skipif(not REFERENCE.is_dir(), reason="the reference data is not here")
 
 
-def run(*arguments, stdin="", status=0, **options):
+def run(*arguments, stdin="", status=0, program=COMMAND, **options):
     """Run a command, and check its exit status unless `status` is None."""
     data = json.dumps(stdin) if isinstance(stdin, dict | list) else stdin
     done = subprocess.run(
-        [*COMMAND, *map(str, arguments)],
+        [*program, *map(str, arguments)],
         input=data.encode() if isinstance(data, str) else data,
         capture_output=True,
         timeout=120,

@@ -6,11 +6,12 @@ import os
 from contextlib import suppress
 
 from engrim_core.curation.acting import acting
-from engrim_core.exchange.engrim_store import copy_log, open_read_only, read_records
+from engrim_core.exchange.engrim_store import copy_log, read_records
 from engrim_core.projects import exact_project, save_project
 from engrim_core.records import Actor
 from engrim_core.review.proposing import propose_from_new_turns
 from engrim_core.store import Store, open_store
+from engrim_core.store.connection import open_read_only
 
 ENGRIM = Actor("person", "engrim")
 # Judging years of old logs would hold up the first command, and bury the queue.

@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 import json
-import os
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
-from pathlib import Path
 from typing import Any, NamedTuple
-
-import apsw
 
 from engrim_core import clock
 from engrim_core.cleaning import clean_line, shorten
@@ -33,15 +29,6 @@ class EngrimRecord(NamedTuple):
     status: str
     created_at: str
     reason: str | None  # engrim's status, where it was none that we have
-
-
-def open_read_only(path: str) -> Store:
-    # With no WAL beside it nobody is writing, and `immutable` keeps SQLite from leaving one there.
-    mode = "mode=ro" if os.path.exists(f"{path}-wal") else "immutable=1"
-    uri = f"{Path(path).absolute().as_uri()}?{mode}"
-    connection = apsw.Connection(uri, flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)
-    connection.set_busy_timeout(5000)
-    return Store(connection, path)
 
 
 def read_records(engrim: Store) -> Iterator[EngrimRecord]:

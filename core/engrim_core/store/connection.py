@@ -130,10 +130,25 @@ def curator_path(path: str) -> str:
 
 
 def connect(path: str, patience: float) -> Store:
+    if not os.access(os.path.dirname(path), os.W_OK):
+        # As in an agent's sandbox. SQLite could not make its WAL here, even to read.
+        return open_read_only(path, patience)
     connection = apsw.Connection(path, flags=apsw.SQLITE_OPEN_READWRITE)
     connection.set_busy_timeout(int(patience * 1000))
     # Until we know that the file is ours, closing must not fold someone else's WAL into it.
     connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, os.path.exists(f"{path}-wal"))
+    return Store(connection, path)
+
+
+def open_read_only(path: str, patience: float = DEFAULT_PATIENCE) -> Store:
+    """Any SQLite file, without changing it or leaving a file beside it."""
+    from pathlib import Path
+
+    # With no WAL beside it nobody is writing, and `immutable` keeps SQLite from making one.
+    mode = "mode=ro" if os.path.exists(f"{path}-wal") else "immutable=1"
+    uri = f"{Path(path).absolute().as_uri()}?{mode}"
+    connection = apsw.Connection(uri, flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)
+    connection.set_busy_timeout(int(patience * 1000))
     return Store(connection, path)
 
 
