@@ -75,14 +75,17 @@ class Home:
         return Run(1000 * wall, 1000 * cpu, output.decode())
 
     def peak_memory(self, command, stdin=""):
-        """In MB. A small launcher starts the command, because a child inherits its parent's peak."""
+        return self.output_and_peak(command, stdin)[1]
+
+    def output_and_peak(self, command, stdin=""):
+        """The peak is in MB. A small launcher starts the command, because a child inherits its parent's."""
         launcher = (
             "import os, sys; usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)[2];"
             "print(); print(usage.ru_maxrss / (2**20 if sys.platform == 'darwin' else 2**10))"
         )
-        return float(
-            self.run(*command, program=[sys.executable, "-S", "-c", launcher], stdin=stdin).split()[-1]
-        )
+        printed = self.run(*command, program=[sys.executable, "-S", "-c", launcher], stdin=stdin)
+        output, _, peak = printed.rstrip().rpartition("\n")
+        return output.rstrip(), float(peak)
 
     @contextmanager
     def entered(self):

@@ -36,6 +36,8 @@ SECRETS = [
     "export API_TOKEN=FAKE1234567890",
     "DB_PASSWORD=FAKEpass",
     "DB_PASSWORD='FAKE two words'",
+    'DB_PASSWORD="it\'s FAKE"',
+    f"API_TOKEN={FAKE * 5}",
     "PGPASSWORD=FAKE psql",
     "password=FAKEpass",
     "password: FAKE-hunter2",

@@ -69,12 +69,15 @@ SHAPES = (
 
 _NAME_HINTS = ("pass", "pwd", "secret", "token", "key", "senha", "credential", "segredo")
 _EVERY_HINT = (*_NAME_HINTS, *(hint for shape in SHAPES for hint in shape.hints))
+_BARE = r"[^\s'\"`,;&]"
 _ASSIGNMENT = (
     r"(?P<name>(?i:pass(?:word|wd|phrase)|[_-]pass|[_-]pwd|senha|segredo|secret|token|credentials?"
     r"|(?:api|access|secret|private|signing|encryption|master|auth|account|licen[sc]e)"
     r"[ _-]?key(?:_base)?)|_KEY)"
     r"(?:\\?['\"`]|\*\*)?(?P<sign>[ \t]{0,8}+(?:=>|:=|:\*\*|[:=])[ \t]{0,8}+|[ ](?:(?:is|é)[ ])?)"
-    r"(?:\\?(?P<quote>['\"`])(?P<quoted>[^'\"`\n]{1,4000}?)\\?(?P=quote)|(?P<bare>[^\s'\"`,;&]{1,4000}+))"
+    r"(?:\\?(?P<quote>['\"`])(?P<quoted>(?:(?!\\?(?P=quote)).)++)\\?(?P=quote)"
+    # Enough to judge it by. Reading a long value for each name inside it would take quadratic time.
+    rf"|(?P<bare>{_BARE}{{1,64}}+))"
 )
 _NOT_A_VALUE = ("$", "<", "{", "%", "[", "*", "…", "...", "=", "./", "~/", "http")
 # What code and prose put after a password's name, in place of the password.
@@ -110,12 +113,16 @@ def _mask_assignments(text: str) -> str:
     while match := pattern.search(text, position):
         # What we let stand may itself hold an assignment, as in `token: password=x`.
         position = match.end("name")
-        value = (match["quoted"] or match["bare"].rstrip(".)}")) or "."
-        if _is_secret(value, match):
-            start = match.start("quoted" if match["quoted"] else "bare")
+        if _is_secret(match["quoted"] or match["bare"].rstrip(".)}"), match):
+            start, end = match.span("quoted") if match["quoted"] else _whole_value(text, match.start("bare"))
             pieces += [text[copied:start], "[REDACTED:secret]"]
-            copied = position = start + len(value)
+            copied = position = end
     return "".join([*pieces, text[copied:]])
+
+
+def _whole_value(text: str, start: int) -> tuple[int, int]:
+    value = re.compile(f"{_BARE}++").match(text, start)
+    return start, start + len(value[0].rstrip(".)}") if value else "")
 
 
 def _is_secret(value: str, assignment: re.Match[str]) -> bool:

@@ -48,7 +48,9 @@ class Action:
             f"INSERT INTO memories ({', '.join(row)}) VALUES ({marks(row)})",
             [_stored(v) for v in row.values()],
         )
-        self._record(memory_id, None, {name: value for name, value in values.items() if value})
+        # History works the first wording out from later revisions, so it is not stored twice.
+        first = {name: value for name, value in values.items() if value and name not in ("summary", "detail")}
+        self._record(memory_id, None, first)
         return get_memory(self.store, memory_id)
 
     def update(self, memory: Memory, **fields: Any) -> Memory:

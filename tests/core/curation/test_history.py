@@ -39,6 +39,7 @@ def test_history_holds_each_wording_and_can_restore_it(store, remember):
         ("edit", "Second", memory.project),
         ("add", "First", memory.project),
     ]
+    assert revisions[-1].after["summary"] == "First"
     assert restore_revision(store, CLI, memory.id, revisions[-1].id).summary == "First"
 
 
