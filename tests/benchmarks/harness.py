@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 import venv
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
@@ -202,3 +202,28 @@ def synthetic_records(count, seed=0, words=None):
             "detail": " ".join(drawn[13:]).capitalize() + ".",
             "tags": chance.sample(words[200:230], chance.randrange(3)),
         }
+
+
+def fill_peer(home, records):
+    """Give engrim the same records. It has no bulk command, so they go into the table that it made."""
+    import apsw
+
+    home.run("add", "-t", "fact", "-s", "placeholder", program=peer())
+    rows = [
+        (
+            number,
+            record.get("project", str(home.project)),
+            *(record.get(name) for name in ("type", "summary", "detail")),
+            json.dumps(record.get("tags", [])),
+        )
+        for number, record in enumerate(records, 1)
+    ]
+    with closing(apsw.Connection(str(home.path / ".engrim/memory.db"))) as connection, connection:
+        connection.execute("DELETE FROM embedding; DELETE FROM memories")
+        connection.executemany(
+            "INSERT INTO memories (id, ts, project, type, summary, detail, status, tags, links)"
+            " VALUES (?, '2026-01-01T00:00:00+00:00', ?, ?, ?, ?, 'active', ?, '[]')",
+            rows,
+        )
+    for project in {row[1] for row in rows}:
+        home.run("embed", "-p", project, program=peer())

@@ -1,7 +1,8 @@
 """Word MaxSim: each word of a query is as good as the closest word of a memory.
 
-A memory's words are tokenized when it is written, and packed beside its vector. Each token takes 32
-bits: its id, whether it continues a word, and its share of that word's unit vector.
+A memory's words are tokenized when it is written, and packed beside its vector: first how many of them
+are the summary's, then 32 bits for each token, with its id, whether it continues a word, and its share
+of that word's unit vector.
 """
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ from engrim_core.lean import TYPE_CHECKING
 from engrim_core.models.matrix import Matrix, blend, cosine
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
     from engrim_core.models.static import StaticModel
 
@@ -24,7 +25,7 @@ _WHOLE = 1 << 10
 
 
 def pack_words(model: StaticModel, words: Sequence[str]) -> list[bytes]:
-    """Each word's tokens. The words of a memory are these, joined."""
+    """Each word's tokens, for `join_words`."""
     tokenized = model.tokenize(words)
     split = [tokens for tokens in tokenized if len(tokens) > 1]
     lengths = model.lengths(token for tokens in split for token in tokens)
@@ -40,21 +41,33 @@ def pack_words(model: StaticModel, words: Sequence[str]) -> list[bytes]:
     return packed
 
 
+def join_words(summary: Sequence[bytes], rest: Sequence[bytes]) -> bytes:
+    return b"".join([pack("<I", sum(map(bool, summary))), *summary, *rest])
+
+
 def best_cosines(
     model: StaticModel, query_words: Sequence[Sequence[float]], memories: Sequence[bytes]
-) -> list[list[float]]:
-    """For each memory, and each query word's vector, the cosine of the memory's closest word."""
+) -> list[list[tuple[float, float]]]:
+    """For each memory, and each query word, the closest word's cosine: overall and in the summary."""
     rows: dict[tuple[int, ...], int] = {}
     places = [[rows.setdefault(word, len(rows)) for word in _unpack(packed)] for packed in memories]
     directions = model.directions(code >> _ID_SHIFT for word in rows for code in word)
     matrix = Matrix([_direction(word, directions) for word in rows])
     products = [matrix.products(vector).__getitem__ for vector in query_words]
-    return [[cosine(max(map(product, own))) if own else 0.0 for product in products] for own in places]
+    found = []
+    for packed, own in zip(memories, places, strict=True):
+        summary = own[: int.from_bytes(packed[:4], "little")]
+        found.append([(_closest(row, own), _closest(row, summary)) for row in products])
+    return found
+
+
+def _closest(products: Callable[[int], int], rows: list[int]) -> float:
+    return cosine(max(map(products, rows))) if rows else 0.0
 
 
 def _unpack(packed: bytes) -> list[tuple[int, ...]]:
     words: list[tuple[int, ...]] = []
-    for code in unpack(f"<{len(packed) // 4}I", packed):
+    for code in unpack(f"<{len(packed) // 4}I", packed)[1:]:
         if code & _CONTINUES:
             words[-1] += (code,)
         else:

@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from engrim_core import locations
 from engrim_core.errors import Refusal
 from engrim_core.models import matrix, wordpiece
-from engrim_core.models.calibration import calibrate
 from engrim_core.models.folders import Model, static_files
 from engrim_core.models.maxsim import MOST_TOKENS
 from engrim_core.models.static import Layout, StaticModel
+from engrim_core.search.calibration import calibrate
 
 _SCHEMA = """
 PRAGMA journal_mode = OFF;

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from engrim_core.models.folders import Model
 
 # Raise this when the index or its calibration changes. Stored vectors stay valid.
-_INDEX_FORMAT = 0
+_INDEX_FORMAT = 1
 _FEW_LOOKUPS = 20_000
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from engrim_core.lean import TYPE_CHECKING, NamedTuple
 from engrim_core.models.folders import Model
 from engrim_core.models.matrix import direction
-from engrim_core.models.maxsim import pack_words
+from engrim_core.models.maxsim import join_words, pack_words
 from engrim_core.models.static import StaticModel
 from engrim_core.search.query import content_words
 
@@ -57,7 +57,14 @@ class Embedder:
             return [b""] * len(texts)
         if len(self._packed) > _MOST_REMEMBERED:
             self._packed.clear()
-        found = [content_words(text)[:_MOST_WORDS] for text in texts]
-        new = list({word for words in found for word in words if word not in self._packed})
+        found = [_summary_and_rest(text) for text in texts]
+        new = list({word for parts in found for words in parts for word in words} - self._packed.keys())
         self._packed.update(zip(new, pack_words(self._model, new), strict=True))
-        return [b"".join(map(self._packed.__getitem__, words)) for words in found]
+        return [join_words(*([self._packed[word] for word in words] for words in parts)) for parts in found]
+
+
+def _summary_and_rest(text: str) -> tuple[list[str], list[str]]:
+    summary, _, rest = text.partition("\n")
+    first = content_words(summary)
+    words = list(dict.fromkeys(first + content_words(rest)))[:_MOST_WORDS]
+    return words[: len(first)], words[len(first) :]

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from engrim_core.store.memories import Filter
 
 _MATCHES = "memories_fts CROSS JOIN memories AS m ON m.id = memories_fts.rowid WHERE memories_fts MATCH ?"
+_IMAGINED = 20
 
 
 class Postings(NamedTuple):
@@ -29,7 +30,7 @@ class Postings(NamedTuple):
 
 def look_up(store: Store, terms: Sequence[Term], sample: int) -> list[Postings]:
     """A term's frequency beyond `sample` memories is estimated from how densely those lie."""
-    total, newest = store.row("SELECT (SELECT total(total) FROM tallies), (SELECT max(id) FROM memories)")
+    total, newest = count_all(store), store.value("SELECT max(id) FROM memories")
     found = []
     for term in terms:
         ids = json.loads(
@@ -40,9 +41,17 @@ def look_up(store: Store, terms: Sequence[Term], sample: int) -> list[Postings]:
             )
         )
         frequency = len(ids) if len(ids) < sample else max(sample * total / (newest - min(ids) + 1), sample)
-        weight = log(1 + (max(total - frequency, 0) + 0.5) / (frequency + 0.5))
-        found.append(Postings(term, frozenset(ids), frequency, weight))
+        found.append(Postings(term, frozenset(ids), frequency, rarity(frequency, total)))
     return found
+
+
+def count_all(store: Store) -> int:
+    return int(store.value("SELECT total(total) FROM tallies"))
+
+
+def rarity(frequency: float, total: int) -> float:
+    """Inverse document frequency. Imagined memories keep a word rare when a store has only one or two."""
+    return log((max(total, frequency) + _IMAGINED) / (frequency + 0.5))
 
 
 def occurs(store: Store, term: Term, within: Filter) -> bool:

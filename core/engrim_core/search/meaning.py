@@ -19,9 +19,8 @@ if TYPE_CHECKING:
     from engrim_core.store import Store
     from engrim_core.store.memories import Filter
 
-# What a word is worth in MaxSim when the index matched it by its stem, its start or its respelling.
-_MATCHED = 0.9
-_LETTERS_IN_A_REAL_TOKEN = 3
+_SUMMARY_SHARE = 0.25
+_LETTERS_IN_A_REAL_TOKEN = 2.6
 
 
 class Meaning:
@@ -46,11 +45,7 @@ class Meaning:
     @property
     def is_gibberish(self) -> bool:
         """True if the model could only spell the words out, so that its vector is noise."""
-        return not any(
-            len(tokens) == 1
-            or (tokens and (len(word) >= _LETTERS_IN_A_REAL_TOKEN * len(tokens) or is_unspaced(word[0])))
-            for word, tokens in self._tokens.items()
-        )
+        return not any(_has_meaning(word, len(tokens)) for word, tokens in self._tokens.items())
 
     def nearest(self, store: Store, within: Filter, shortlist: int, also: Sequence[int]) -> list[list[int]]:
         """The memories in order of cosine, by each model."""
@@ -65,8 +60,8 @@ class Meaning:
 
     def compare(
         self, store: Store, memories: Sequence[Memory], postings: Sequence[Postings]
-    ) -> list[dict[str, float]]:
-        """Each memory's signals."""
+    ) -> dict[int, tuple[list[float], dict[str, float]]]:
+        """For each memory, how close its closest word is to each term, and its cosine by each model."""
         ids = [memory.id for memory in memories]
         space = space_id(store, self.model.key)
         words = read_vectors(store, space, "words", ids)
@@ -76,24 +71,20 @@ class Meaning:
             directions[memory_id], words[memory_id] = direction, packed
         cosines |= _cosines(directions, self._vector)
         contextual = self._contextual_cosines(store, memories)
-        # A whole name has no vector, and counts only where it is found.
-        weighed = [found for found in postings if found.term.word or found.ids]
-        vectors = [self._word_vectors[found.term.word] for found in weighed if found.term.word]
-        total = sum(found.weight for found in weighed) or 1
-        signals = []
-        for memory_id, best in zip(
-            ids, best_cosines(self.model, vectors, [words[i] for i in ids]), strict=True
+        vectors = [self._word_vectors[found.term.word] for found in postings if found.term.word]
+        compared = {}
+        for key, best in zip(
+            ids, best_cosines(self.model, vectors, [words[key] for key in ids]), strict=True
         ):
             closest = iter(best)
-            maxsim = sum(
-                found.weight
-                * max(next(closest) if found.term.word else 0, _MATCHED * (memory_id in found.ids))
-                for found in weighed
+            compared[key] = (
+                [
+                    _closeness(next(closest) if found.term.word else None, key in found.ids)
+                    for found in postings
+                ],
+                {"cosine": cosines[key], **({"contextual": contextual[key]} if contextual else {})},
             )
-            signals.append({"maxsim": maxsim / total, "cosine": cosines.get(memory_id, 0.0)})
-            if contextual:
-                signals[-1]["contextual"] = contextual[memory_id]
-        return signals
+        return compared
 
     def _contextual_cosines(self, store: Store, memories: Sequence[Memory]) -> dict[int, float]:
         """For all of the memories or for none, since the two models' cosines can't be compared."""
@@ -105,6 +96,21 @@ class Meaning:
             return {}
         fresh = _embed(self._encoder, memories, directions)
         return _cosines(directions | {key: made[0] for key, made in fresh.items()}, self._contextual)
+
+
+def _has_meaning(word: str, tokens: int) -> bool:
+    if tokens <= 1 or is_unspaced(word[0]):
+        return tokens > 0
+    # A plural's s is a token of its own.
+    return len(word) >= _LETTERS_IN_A_REAL_TOKEN * (tokens - word.endswith("s"))
+
+
+def _closeness(cosines: tuple[float, float] | None, matched: bool) -> float:
+    """The index may have matched the word by its stem, its start or its respelling."""
+    if cosines is None:
+        return float(matched)
+    anywhere, in_summary = cosines
+    return (1 - _SUMMARY_SHARE) * (1.0 if matched else anywhere) + _SUMMARY_SHARE * in_summary
 
 
 def _cosines(directions: dict[int, bytes], vector: Sequence[float]) -> dict[int, float]:

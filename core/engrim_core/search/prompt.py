@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from engrim_core.cleaning import shorten
 from engrim_core.lean import TYPE_CHECKING, NamedTuple
+from engrim_core.models.static import current_model
 from engrim_core.pack import layout
 from engrim_core.projects import reading_scope
-from engrim_core.search import Hit, search
+from engrim_core.search.gate import chance_for, judge, parse_prompt
 from engrim_core.settings import load_settings
-from engrim_core.store.memories import Filter
+from engrim_core.store.memories import Filter, count_memories
 
 if TYPE_CHECKING:
     from collections.abc import Collection
 
     from engrim_core.records import Project
+    from engrim_core.search import Hit
     from engrim_core.store import Store
+
+_LONGEST_SUMMARY = 200
 
 
 class Verdict(NamedTuple):
@@ -41,15 +45,34 @@ def context_for_prompt(
     budget: int | None = None,
     already_given: Collection[int] = (),
 ) -> PromptContext:
+    """The verdicts are for the `limit` best candidates, relevant or not."""
+    scope = reading_scope(project)
+    size = count_memories(store, scope)
+    query = parse_prompt(prompt) if size and limit else None
+    if query is None:
+        return PromptContext("", [])
     budget = load_settings(project).prompt_budget if budget is None else budget
+    model = current_model()
+    # Filtering afterwards keeps the scan of the vectors to their own index.
+    hits = [hit for hit in judge(store, query, Filter(scope), model, limit).hits if not hit.memory.excluded]
+    chance = chance_for(model)
+    needed = chance.threshold(size)
+    hits = sorted(hits, key=lambda hit: hit.signals["relevance"] < needed)[:limit]
+    # Once something new is relevant, the prompt is on topic, and a close second is worth its line too.
+    best = max((hit.signals["relevance"] for hit in hits if hit.memory.id not in already_given), default=0.0)
+    if best >= needed:
+        needed = min(needed, best - chance.spread)
     body, verdicts = "", []
-    for hit in search(store, prompt or "?", Filter(reading_scope(project), excluded=False), limit):
-        line = f"{layout.opening(hit.memory)}{shorten(layout.inert(hit.memory.summary), 200)}\n"
-        if hit.memory.id in already_given:
+    for hit in hits:
+        line = f"{layout.opening(hit.memory)}{shorten(layout.inert(hit.memory.summary), _LONGEST_SUMMARY)}\n"
+        relevance = f"relevance {hit.signals['relevance']:.2f}, of {needed:.2f} needed"
+        if hit.signals["relevance"] < needed:
+            verdicts.append(Verdict(hit, False, f"too loosely related: {relevance}"))
+        elif hit.memory.id in already_given:
             verdicts.append(Verdict(hit, False, "this session already has it"))
         elif len(layout.wrap(body + line)) > budget:
             verdicts.append(Verdict(hit, False, "no room left in the budget"))
         else:
             body += line
-            verdicts.append(Verdict(hit, True, "shares words with the prompt"))
+            verdicts.append(Verdict(hit, True, relevance))
     return PromptContext(layout.wrap(body) if body else "", verdicts)

@@ -6,6 +6,8 @@ of those are then ordered by word MaxSim + cosine + a little BM25.
 
 from __future__ import annotations
 
+from operator import mul
+
 from engrim_core.lean import TYPE_CHECKING, NamedTuple
 from engrim_core.search import Hit
 from engrim_core.search.keywords import bm25_scores, look_up, occurs
@@ -39,6 +41,7 @@ class Effort(NamedTuple):
 class Ranking(NamedTuple):
     hits: list[Hit]
     postings: list[Postings]
+    closeness: dict[int, list[float]]  # for each candidate, how well it has each of those terms
     keyword_ids: list[int]  # best first, as far as they were read
 
 
@@ -55,24 +58,32 @@ def rank(store: Store, query: Query, within: Filter, effort: Effort, meaning: Me
     if meaning:
         orders += meaning.nearest(store, searched, effort.shortlist, by_keyword[: effort.candidates])
     memories = get_memories(store, _fuse(orders)[: effort.candidates])
-    similarities = meaning.compare(store, memories, postings) if meaning else [{} for _ in memories]
+    # A whole name has no vector, so it counts only if it is found somewhere.
+    postings = [found for found in postings if found.term.word or found.ids]
+    closeness = {memory.id: [float(memory.id in found.ids) for found in postings] for memory in memories}
     best = max(bm25.values(), default=1.0)
-    total_weight = sum(found.weight for found in postings) or 1
-    hits = []
-    for memory, similarity in zip(memories, similarities, strict=True):
-        signals = {
-            "bm25": bm25.get(memory.id, 0.0) / best,
-            "keywords": sum(found.weight for found in postings if memory.id in found.ids) / total_weight,
-            **similarity,
-        }
-        hits.append(Hit(memory, _score(signals), signals))
-    return Ranking(_in_order(_successors(store, hits, within)), postings, list(bm25))
+    signals = {
+        key: {"bm25": bm25.get(key, 0.0) / best, "keywords": _weighted(postings, matched)}
+        for key, matched in closeness.items()
+    }
+    if meaning:
+        for key, (closest, cosines) in meaning.compare(store, memories, postings).items():
+            closeness[key] = closest
+            signals[key] |= {"maxsim": _weighted(postings, closeness[key]), **cosines}
+    hits = [Hit(memory, _score(signals[memory.id]), signals[memory.id]) for memory in memories]
+    return Ranking(_in_order(_successors(store, hits, within)), postings, closeness, list(bm25))
+
+
+def _weighted(postings: Sequence[Postings], values: Sequence[float]) -> float:
+    weights = [found.weight for found in postings]
+    return float(sum(map(mul, weights, values)) / (sum(weights) or 1))
 
 
 def _score(signals: dict[str, float]) -> float:
     if "maxsim" not in signals:
         return signals["bm25"] + signals["keywords"]
-    return signals["maxsim"] + signals.get("contextual", signals["cosine"]) + _BM25_SHARE * signals["bm25"]
+    cosine = signals["contextual"] + signals["cosine"] / 2 if "contextual" in signals else signals["cosine"]
+    return signals["maxsim"] + cosine + _BM25_SHARE * signals["bm25"]
 
 
 def _fuse(orders: Iterable[Sequence[int]]) -> list[int]:

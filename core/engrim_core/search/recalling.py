@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 _THOROUGH = Effort(candidates=30, shortlist=600, sample=2_000, most_matches=50_000, repairs=True)
 _MOST_CANDIDATES = 200
 _ENCODED_FOR_A_KEYSTROKE = 2
+# There is one encoder, so its floors are fixed: the same percentiles of the calibration text.
+_ENCODER = {"likely": 0.09, "sure": 0.17}
 _ENGLISH_VOCABULARY = 100_000
 
 
@@ -42,7 +44,7 @@ def _ranked(
         return [], []
     meaning = _meaning(query, effort, patience)
     ranking = rank(store, query, within, effort, meaning)
-    hits = [hit for hit in ranking.hits if _has_a_word(hit) or (meaning and _is_close(hit, meaning))]
+    hits = _good_enough(ranking.hits, meaning)
     shown = {hit.memory.id for hit in hits}
     if "superseded" not in within.statuses:
         shown.update(list_ids(store, Filter(within.projects, ("superseded",))) if within.statuses else ())
@@ -63,5 +65,19 @@ def _has_a_word(hit: Hit) -> bool:
     return bool(hit.signals["bm25"] or hit.signals["keywords"])
 
 
-def _is_close(hit: Hit, meaning: Meaning) -> bool:
-    return not meaning.is_gibberish and hit.signals["maxsim"] + hit.signals["cosine"] > 0.4
+def _good_enough(hits: list[Hit], meaning: Meaning | None) -> list[Hit]:
+    """Something is always nearest, so a match by meaning alone must beat what chance gives.
+
+    The best one must be sure, unless a word matched. The others then need only be likely.
+    """
+    if meaning is None or meaning.is_gibberish:
+        return [hit for hit in hits if _has_a_word(hit)]
+    floors = meaning.model.calibration
+
+    def beats(hit: Hit, level: str) -> bool:
+        static = hit.signals["maxsim"] + hit.signals["cosine"]
+        return (
+            _has_a_word(hit) or static > floors[level] or hit.signals.get("contextual", 0) > _ENCODER[level]
+        )
+
+    return [hit for hit in hits if beats(hit, "likely")] if any(beats(hit, "sure") for hit in hits) else []

@@ -41,10 +41,11 @@ def _respellings(store: Store, term: Term) -> Iterator[Term]:
     for known, frequency in _neighbours(store, word):
         if (
             len(known) < max(_SHORTEST_TYPO, len(word) - _LONGEST_ENDING)
-            or len(set(known) - letters) > allowed
+            or len(set(known[:-1]) - letters) > allowed
         ):
             continue
-        costs = _distances(known, word)
+        # Stemming turns a final y into i.
+        costs = _distances(f"{known[:-1]}y" if known[-1] == "i" and "y" in word[-2:] else known, word)
         # What is left of the word counts a little, as it may be the ending that stemming took off.
         shortest = len(word) if len(known) == _SHORTEST_TYPO else len(word) - _LONGEST_ENDING
         ends = [end for end in range(max(shortest, 1), len(word) + 1) if costs[end] <= (1 if end < 8 else 2)]

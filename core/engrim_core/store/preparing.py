@@ -61,6 +61,12 @@ def copy_store(store: Store, destination: str) -> None:
             os.remove(unfinished)
 
 
+def store_in_memory(path: str = "") -> Store:
+    store = Store(apsw.Connection(":memory:"), path)
+    migrate(store)
+    return store
+
+
 def create_private_file(path: str) -> None:
     locations.make_private_folder(os.path.dirname(path))
     with suppress(FileExistsError):
@@ -83,8 +89,7 @@ def _identify(store: Store) -> str:
 
 
 def _empty_stand_in(path: str) -> Store:
-    store = Store(apsw.Connection(":memory:"), path)
-    migrate(store)
+    store = store_in_memory(path)
     store.execute("PRAGMA query_only = ON")
     return store
 

@@ -1,0 +1,60 @@
+"""Measuring what unrelated texts score with a model, since no two models share a scale.
+
+It runs the real search over the invented memories of calibration.txt, once for each model.
+"""
+
+from __future__ import annotations
+
+from importlib.resources import files
+from statistics import fmean, pstdev, quantiles
+
+from engrim_core.models.static import StaticModel
+from engrim_core.records import CLI, GLOBAL_ID, Draft
+from engrim_core.search.gate import Chance, judge, parse_prompt
+from engrim_core.search.indexing import embed_memories
+from engrim_core.search.meaning import Meaning
+from engrim_core.search.query import parse_query
+from engrim_core.search.ranking import Effort, rank
+from engrim_core.store import Store
+from engrim_core.store.memories import Filter
+from engrim_core.store.preparing import store_in_memory
+from engrim_core.store.revisions import Action
+
+
+def calibrate(model: StaticModel) -> dict[str, float]:
+    """The fields of `gate.Chance`, and the floors of `recalling`."""
+    sections = read_sections()
+    with store_in_memory() as store:
+        action = Action(store, CLI, "add")
+        for line in sections["memories"]:
+            summary, _, detail = line.partition(" | ")
+            action.create(GLOBAL_ID, Draft(summary, detail=detail), "active", approved_at=action.at)
+        embed_memories(store, model, action.changed)
+        chance = _prompt_chance(store, model, sections["prompts"], len(action.changed))
+        floors = _search_floors(store, model, sections["searches"], len(action.changed))
+    return chance._asdict() | floors
+
+
+def read_sections() -> dict[str, list[str]]:
+    text = files(__package__).joinpath("calibration.txt").read_text(encoding="utf-8")
+    blocks = (block.strip().splitlines() for block in text.split("\n[")[1:])
+    return {heading.rstrip("]"): lines for heading, *lines in blocks}
+
+
+def _prompt_chance(store: Store, model: StaticModel, prompts: list[str], size: int) -> Chance:
+    queries = [query for prompt in prompts if (query := parse_prompt(prompt))]
+    judged = [judge(store, query, Filter(), model) for query in queries]
+    best = [max((hit.signals["relevance"] for hit in each.hits), default=0.0) for each in judged]
+    return Chance(fmean(best), pstdev(best), fmean(each.rivals for each in judged), size)
+
+
+def _search_floors(store: Store, model: StaticModel, searches: list[str], size: int) -> dict[str, float]:
+    every = Effort(candidates=size, shortlist=size, sample=size, most_matches=None, repairs=False)
+    scores = [
+        hit.signals["maxsim"] + hit.signals["cosine"]
+        for query in map(parse_query, searches)
+        for hit in rank(store, query, Filter(), every, Meaning(model, query)).hits
+        if not hit.signals["keywords"]
+    ]
+    percentiles = quantiles([0.0, 0.0, *scores], n=100)
+    return {"likely": percentiles[79], "sure": percentiles[98]}

@@ -1,0 +1,108 @@
+"""Whether a memory bears on a prompt, or is merely the closest of many that don't."""
+
+from __future__ import annotations
+
+from math import log
+
+from engrim_core.lean import TYPE_CHECKING, NamedTuple
+from engrim_core.search.everyday import is_everyday
+from engrim_core.search.keywords import count_all, rarity
+from engrim_core.search.query import from_both_ends, parse_query
+from engrim_core.search.ranking import Effort, rank
+
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from engrim_core.models.static import StaticModel
+    from engrim_core.search import Hit
+    from engrim_core.search.query import Query
+    from engrim_core.search.ranking import Ranking
+    from engrim_core.store import Store
+    from engrim_core.store.memories import Filter
+
+_EFFORT = Effort(candidates=12, shortlist=120, sample=200, most_matches=800, repairs=False)
+_MOST_TERMS = 16
+_FEW_TERMS = 5  # only so short a prompt can afford to have its typos mended
+_EVERYDAY_SHARE = 0.25
+_EVIDENCE_SHARE = 0.2
+_RIVALS_SHARE = 0.5
+_LEADERS = 5
+
+# In standard deviations of the best relevance that an off-topic prompt gets. That best follows
+# Gumbel's law, so 1.7 lets about 6% through, and it grows with the logarithm of the store's size.
+_STRICTNESS = 1.7
+_GROWTH = 0.6
+_SMALLEST_STORE = 40
+
+
+class Chance(NamedTuple):
+    """What off-topic prompts score in a store of `size` memories. See `calibration`."""
+
+    mean: float
+    spread: float
+    rivals: float
+    size: float
+
+    def threshold(self, memories: int) -> float:
+        growth = _GROWTH * log(max(memories, _SMALLEST_STORE) / self.size)
+        return self.mean + self.spread * (_STRICTNESS + growth)
+
+
+# Without a model most prompts score nothing, so the tail is longer than the spread says. These
+# numbers let the same share of the calibration's prompts through, and a test holds them to that.
+KEYWORD_CHANCE = Chance(mean=0.23, spread=0.12, rivals=0.0, size=80)
+
+
+class Judged(NamedTuple):
+    hits: list[Hit]  # best first, each with its `relevance` among its signals
+    rivals: float
+
+
+def chance_for(model: StaticModel | None) -> Chance:
+    calibration: Mapping[str, float] = model.calibration if model else {}
+    return Chance(*map(calibration.__getitem__, Chance._fields)) if calibration else KEYWORD_CHANCE
+
+
+def parse_prompt(prompt: str) -> Query | None:
+    """None if no memory could bear on it, as with "yes, go ahead"."""
+    query = parse_query(prompt)
+    topical = [term for term in query.terms if not is_everyday(term.spelling)]
+    if query.only_stop_words or not topical:
+        return None
+    if len(query.terms) > _MOST_TERMS:
+        return query._replace(terms=from_both_ends(topical, _MOST_TERMS))
+    return query
+
+
+def judge(store: Store, query: Query, within: Filter, model: StaticModel | None, limit: int = 0) -> Judged:
+    """Relevance is how much of the prompt's topic a memory covers, less what its rivals score anyway."""
+    meaning = None
+    if model:
+        from engrim_core.search.meaning import Meaning
+
+        meaning = Meaning(model, query)
+    candidates = min(max(_EFFORT.candidates, limit), _EFFORT.shortlist)
+    effort = _EFFORT._replace(candidates=candidates, repairs=len(query.terms) <= _FEW_TERMS)
+    ranking = rank(store, query, within, effort, meaning)
+    scores = [hit.score for hit in ranking.hits[_LEADERS : _EFFORT.candidates]]
+    rivals = chance_for(model).rivals  # the usual ones, for a store too small to have its own
+    if model and len(ranking.hits) >= _EFFORT.candidates - 2:
+        rivals = sum(scores) / len(scores)
+    rarest = rarity(0, count_all(store))
+    hits = []
+    for hit in ranking.hits:
+        relevance = _coverage(hit, ranking, rarest) - _RIVALS_SHARE * rivals
+        hits.append(hit._replace(signals={**hit.signals, "relevance": relevance}))
+    return Judged(hits, rivals)
+
+
+def _coverage(hit: Hit, ranking: Ranking, rarest: float) -> float:
+    matched = hit.through or hit.memory.id
+    covered = evidence = 0.0
+    for found, closeness in zip(ranking.postings, ranking.closeness[matched], strict=True):
+        weight = found.weight * (_EVERYDAY_SHARE if is_everyday(found.term.spelling) else 1)
+        covered += weight * closeness
+        evidence += weight * (matched in found.ids)
+    # Each word in common counts too, so that a long prompt is not penalised for all else that it says.
+    total = sum(found.weight for found in ranking.postings)
+    return covered / total + hit.signals.get("cosine", 0.0) + _EVIDENCE_SHARE * evidence / rarest
