@@ -19,6 +19,7 @@ MODULES = (
     "curating",
     "undoing",
     "capturing",
+    "sessions",
     "exchanging",
     "projects",
     "models",

@@ -140,10 +140,13 @@ def context(call: Call) -> None:
     sys.stdout.write(pack.text)
     if args.explain:
         say(f"\n{len(pack.text):,} of {pack.budget:,} characters, about {pack.tokens:,} tokens")
+    for handoff, obstacle in pack.offers if args.explain else ():
+        about = f"handoff {handoff.id} {shorten(handoff.headline, 60)}"
+        say(f"{'out' if obstacle else 'in '} {about}  ({obstacle or 'an open handoff'})")
     for memory, included, reason in entries:
         say(f"{'in ' if included else 'out'} #{memory.id} {shorten(memory.summary, 60)}  ({reason})")
     _report_limits(pack)
-    if not pack.total:
+    if not (pack.total or pack.text):
         say(f"(no memory for project={call.project.name})")
         _offer_relinking(call)
     return None

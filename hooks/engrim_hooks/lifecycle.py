@@ -148,10 +148,13 @@ def _brief(hook: Hook) -> Pack:
 
         pinned = bool(chosen_label(hook.call.project))
         catch_up(hook.store, hook.project, hook.host, event, pinned, _READING_TIME[event.moment])
+    from engrim_core.handoffs.offering import record_offers
+
     pack = _pack(hook)
     ids = [memory.id for memory in pack.memories]
     fresh = event.fresh_context or bool(visit.pack_owed)
     record_delivery(hook.store, hook.recipient, "pack", ids, fresh_context=fresh)
+    record_offers(hook.store, hook.recipient, pack.handoffs)
     hook.visit = visit._replace(briefed_at=clock.now(), briefed_by=hook.wired_for, pack_owed=False)
     return pack
 

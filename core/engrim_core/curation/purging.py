@@ -35,7 +35,7 @@ def purge_session(store: Store, host_id: str) -> Purged:
     """Erase a session's turns and quotes, and the proposals that rest on nothing else."""
     with store.transaction():
         if not store.value("SELECT 1 FROM sessions WHERE host_id = ?", (host_id,)):
-            raise Refusal(f"there is no session '{host_id}': `logs --json` shows their ids")
+            raise Refusal(f"there is no session '{host_id}': `sessions --json` shows their ids")
         turn_ids = store.column(
             "SELECT id FROM turns WHERE session_id IN (SELECT id FROM sessions WHERE host_id = ?)", (host_id,)
         )
@@ -46,8 +46,9 @@ def purge_session(store: Store, host_id: str) -> Purged:
             (host_id,),
         )
         purged = _erase(store, proposals, turn_ids)
-        for table, column in (("sources", "session"), ("deliveries", "session"), ("sessions", "host_id")):
-            store.execute(f"DELETE FROM {table} WHERE {column} = ?", (host_id,))
+        for table in ("sources", "deliveries", "handoffs", "handoff_offers"):
+            store.execute(f"DELETE FROM {table} WHERE session = ?", (host_id,))
+        store.execute("DELETE FROM sessions WHERE host_id = ?", (host_id,))
     scrub(store)
     return purged
 
@@ -62,7 +63,8 @@ def purge_project(store: Store, project: Project) -> Purged:
             (project.id,),
         )
         purged = _erase(store, ids, turn_ids)
-        store.execute("DELETE FROM sessions WHERE project_id = ?", (project.id,))
+        for table in ("sessions", "handoffs"):
+            store.execute(f"DELETE FROM {table} WHERE project_id = ?", (project.id,))
         store.execute("DELETE FROM projects WHERE id = ? AND id != ?", (project.id, GLOBAL_ID))
     scrub(store)
     return purged

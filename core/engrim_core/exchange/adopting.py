@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from engrim_core.curation.acting import acting
 from engrim_core.exchange.engrim_store import copy_log, read_records
+from engrim_core.handoffs.following import follow_sessions
 from engrim_core.projects import exact_project, save_project
 from engrim_core.records import Actor
 from engrim_core.review.proposing import propose_from_new_turns
@@ -31,6 +32,7 @@ def adopt(engrim_path: str, our_path: str) -> None:
                 (_SESSIONS_TO_JUDGE,),
             )
             propose_from_new_turns(store)
+            follow_sessions(store)
             store.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         _publish(unfinished, our_path)
     finally:

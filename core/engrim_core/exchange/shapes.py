@@ -60,6 +60,8 @@ def pack_within_budget(project: Project, pack: Pack, size: Callable[[object], in
     """The pack as records. They are longer than its lines, so fewer may fit. Details fill any room left."""
     records: list[dict[str, Any]] = []
     result = {"project": project.name, "loaded": pack.total, "total_active": pack.total, "chars": pack.budget}
+    if pack.handoff_text and size(result | {"handoff": pack.handoff_text, "records": []}) <= pack.budget:
+        result["handoff"] = pack.handoff_text
     room = pack.budget - size(result | {"records": []})
     for memory in pack.memories:
         brief = record(memory) | {"detail": None}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from engrim_core.handoffs.offering import Offer, offers
 from engrim_core.lean import TYPE_CHECKING, NamedTuple
 from engrim_core.pack import layout
 from engrim_core.pack.limits import Limit
@@ -14,6 +15,7 @@ from engrim_core.words import words
 if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
 
+    from engrim_core.handoffs import Handoff
     from engrim_core.records import Memory, Project
     from engrim_core.store import Store
 
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 _MISSES_WHEN_FULL = 16
 _MOST_REPEATS = 200
 _CHARACTERS_PER_TOKEN = 4
+_LEAST_SHARE = 400  # characters for a pointer or a handoff, however small the budget
 
 NO_ROOM = "no room left in the budget"
 
@@ -38,6 +41,12 @@ class Pack(NamedTuple):
     budget: int
     scope: tuple[int, ...]
     capped_by: Limit | None  # the host's limit, when that and not the budget left something out
+    offers: Sequence[Offer] = ()  # every open handoff, with what kept it out
+    handoff_text: str = ""  # the part of `text` that tells them
+
+    @property
+    def handoffs(self) -> list[Handoff]:
+        return [offer.handoff for offer in self.offers if offer.obstacle is None]
 
     @property
     def memories(self) -> list[Memory]:
@@ -65,10 +74,12 @@ def build_pack(
     budget = load_settings(project).budget if budget is None else budget
     scope = reading_scope(project)
     total = count_memories(store, scope) + sum(m.status != "active" for m in adding) - len(without)
-    filling = _Filling(layout.frame(project, total, total), budget, limit)
+    filling = _Filling(layout.frame(project, total, total), budget, limit, offers(store, project))
     entries: list[Entry] = []
     misses = repeats = 0
     for memory, section, reason in offered(store, scope, adding, without):
+        if section != layout.RESUME:
+            filling.add_handoffs()
         original = None if memory.pinned else filling.repeated_by(memory)
         if original:
             repeats += 1
@@ -81,14 +92,19 @@ def build_pack(
             entries.append(Entry(memory, True, reason))
         if misses >= _MISSES_WHEN_FULL or repeats >= _MOST_REPEATS:
             break
-    text = layout.render(project, total, filling.sections)
-    return Pack(text, entries, total, budget, scope, limit if filling.hit_limit else None)
+    filling.add_handoffs()
+    text = layout.render(project, sum(entry.included for entry in entries), total, filling.sections)
+    capped_by = limit if filling.hit_limit else None
+    return Pack(text, entries, total, budget, scope, capped_by, filling.offers, filling.handoff_text)
 
 
 class _Filling:
     """The sections so far, and the room that is left."""
 
-    def __init__(self, frame: str, budget: int, limit: Limit | None) -> None:
+    def __init__(self, frame: str, budget: int, limit: Limit | None, waiting: list[Offer]) -> None:
+        self.offers: list[Offer] = []
+        self.handoff_text = ""
+        self._waiting = waiting
         self.sections: dict[str, list[str]] = {}
         self.hit_limit = False
         self._limit = limit
@@ -103,6 +119,33 @@ class _Filling:
         """Add the memory's line, or say what is in the way."""
         heading = "" if section in self.sections else layout.heading(section)
         line = self._pointer_line(memory, heading) if section == layout.RESUME else layout.line(memory)
+        obstacle = self._place(section, heading, line)
+        if obstacle is None:
+            self._wordings[_wording(memory)] = memory
+        return obstacle
+
+    def add_handoffs(self) -> None:
+        """Once, after the pointer. Together they leave half the room for the rest, as it does."""
+        if not self._waiting:
+            return
+        from engrim_core.handoffs.telling import handoff_block
+
+        waiting, self._waiting = self._waiting, []
+        room = max(self._characters // 2, min(self._characters, _LEAST_SHARE))
+        left = sum(offer.obstacle is None for offer in waiting)
+        for handoff, obstacle in waiting:
+            if obstacle is None:
+                heading = "" if layout.RESUME in self.sections else layout.heading(layout.RESUME)
+                share = max(room // left, min(room, _LEAST_SHARE)) - len(heading)
+                block = handoff_block(handoff, share)
+                while block and self._limit and self._limit.measure(block) > self._units // (2 * left):
+                    block = handoff_block(handoff, len(block) * 7 // 8)
+                obstacle = self._place(layout.RESUME, heading, block) if block else NO_ROOM
+                room, left = room - len(heading + block), left - 1
+                self.handoff_text += "" if obstacle else block
+            self.offers.append(Offer(handoff, obstacle))
+
+    def _place(self, section: str, heading: str, line: str) -> str | None:
         if len(heading + line) > self._characters:
             return NO_ROOM
         if self._limit:
@@ -112,13 +155,12 @@ class _Filling:
             self._units -= units
         self._characters -= len(heading + line)
         self.sections.setdefault(section, []).append(line)
-        self._wordings[_wording(memory)] = memory
         return None
 
     def _pointer_line(self, memory: Memory, heading: str) -> str:
         """Cut so that it always comes, but leaves half the room for the rest."""
         line = layout.pointer_line(
-            memory, max(self._characters // 2, min(self._characters, 400)) - len(heading)
+            memory, max(self._characters // 2, min(self._characters, _LEAST_SHARE)) - len(heading)
         )
         if self._limit and self._limit.measure(line) > self._units // 2:
             # No character takes more than four units.

@@ -27,11 +27,11 @@ def frame(project: Project, shown: int, total: int, body: str = "") -> str:
     return wrap(f"Memory for {shorten(inert(project.short_name), 60)}: {shown} of {total}\n{body}")
 
 
-def render(project: Project, total: int, sections: dict[str, list[str]]) -> str:
+def render(project: Project, shown: int, total: int, sections: dict[str, list[str]]) -> str:
     if not sections:
         return ""
     body = "".join(heading(name) + "".join(sections[name]) for name in _SECTION_ORDER if name in sections)
-    return frame(project, sum(map(len, sections.values())), total, body)
+    return frame(project, shown, total, body)
 
 
 def heading(section: str) -> str:

@@ -80,16 +80,34 @@ def first_commit(root: str) -> str | None:
     return done.stdout.decode().strip() or None
 
 
+def current_branch(folder: str) -> str | None:
+    """None outside a repository, on a detached HEAD, and where git keeps its references in a reftable."""
+    if not os.path.isabs(folder):
+        return None
+    head = _read(os.path.join(_own_git_dir(find_root(folder)), "HEAD")).strip()
+    _, found, branch = head.partition("ref: refs/heads/")
+    return branch if found and branch != ".invalid" else None
+
+
+def has_branch(root: str, branch: str) -> bool:
+    git_dir = _git_dir(root) or root
+    loose = os.path.isfile(os.path.join(git_dir, "refs", "heads", branch))
+    return loose or f" refs/heads/{branch}\n" in _read(os.path.join(git_dir, "packed-refs"))
+
+
 def _home() -> str:
     return os.path.realpath(os.path.expanduser("~"))
 
 
+def _own_git_dir(root: str) -> str:
+    path = os.path.join(root, ".git")
+    return os.path.join(root, _read(path).removeprefix("gitdir:").strip()) if os.path.isfile(path) else path
+
+
 def _git_dir(root: str) -> str | None:
     """The folder that all of a repository's worktrees share."""
-    path = os.path.join(root, ".git")
-    if os.path.isfile(path):
-        path = os.path.join(root, _read(path).removeprefix("gitdir:").strip())
-        path = os.path.join(path, _read(os.path.join(path, "commondir")).strip())
+    path = _own_git_dir(root)
+    path = os.path.join(path, _read(os.path.join(path, "commondir")).strip())
     return os.path.normpath(path) if os.path.isdir(path) else None
 
 

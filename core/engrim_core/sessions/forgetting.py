@@ -51,6 +51,7 @@ def forget_turns(store: Store, turn_ids: Sequence[int]) -> int:
         store.execute(
             f"INSERT OR IGNORE INTO forgotten_turns SELECT fingerprint FROM turns WHERE id IN {_IDS}", listed
         )
+        _forget_what_was_derived(store, listed)
         store.execute(f"UPDATE sources SET turn_id = NULL WHERE turn_id IN {_IDS}", listed)
         store.execute(
             f"""UPDATE sessions SET turn_count = turn_count - gone.total
@@ -59,3 +60,19 @@ def forget_turns(store: Store, turn_ids: Sequence[int]) -> int:
             listed,
         )
         return store.execute(f"DELETE FROM turns WHERE id IN {_IDS}", listed)
+
+
+def _forget_what_was_derived(store: Store, listed: tuple[str]) -> None:
+    """The text of handoffs, summaries and audited items goes with its turns. The counts stay."""
+    turns = "(SELECT value FROM json_each(?1))"
+    sessions = f"(SELECT session_id FROM turns WHERE id IN {turns})"
+    store.execute(
+        f"""UPDATE handoffs SET notes = '[]', displaced_by = NULL,
+                state = iif(state = 'open', 'expired', state), reason = iif(state = 'open', 'erased', reason)
+            WHERE notes != '[]' AND (session_id IN {sessions}
+                OR EXISTS (SELECT 1 FROM json_each(notes) AS note WHERE note.value ->> 2 IN {turns}))""",
+        listed,
+    )
+    runs = f"(SELECT id FROM improve_runs WHERE session_id IN {sessions})"
+    store.execute(f"UPDATE improve_runs SET summary = NULL WHERE id IN {runs}", listed)
+    store.execute(f"UPDATE improve_items SET summary = '', quote = '' WHERE run_id IN {runs}", listed)

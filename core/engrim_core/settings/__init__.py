@@ -29,6 +29,21 @@ class Settings(NamedTuple):
     embed: bool
     model: str
     contextual: bool
+    handoffs: bool
+    handoff_days: int
+    improve: bool
+    improve_idle_seconds: int
+    improve_min_turns: int
+    improve_min_seconds: int
+    improve_max_proposals: int
+    improve_min_confidence: float
+    improve_auto_approve: float
+    llm: str
+    llm_model: str
+    llm_url: str
+    llm_input_tokens: int
+    llm_daily_tokens: int
+    llm_timeout: int
     theme: str
     keys: Mapping[str, str]
     origins: Mapping[str, str]  # where each value came from

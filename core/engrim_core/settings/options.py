@@ -33,6 +33,15 @@ def count(value: object) -> int:
     return int(digits)
 
 
+def fraction(value: object) -> float:
+    try:
+        if not isinstance(value, bool) and 0 <= (number := float(str(value))) <= 1:
+            return number
+    except ValueError:
+        pass
+    raise ValueError(f"must be a number from 0 to 1, not {value!r}")
+
+
 def text(value: object) -> str:
     if not isinstance(value, str) or not value.strip():
         raise ValueError(f"must be text in quotes, not {value!r}")
@@ -96,6 +105,32 @@ OPTIONS = {
         "Whether the app and the MCP server also rank with the contextual encoder.",
         ("ENGRIM_CONTEXTUAL",),
     ),
+    "handoffs": Option(True, switch, "Whether a session with unfinished work leaves a handoff."),
+    "handoff_days": Option(14, count, "The days after which an automatic handoff expires."),
+    "improve": Option(True, switch, "Whether `watch` and the app run auto-improve by themselves."),
+    "improve_idle_seconds": Option(600, count, "The silence after which a session counts as finished."),
+    "improve_min_turns": Option(8, count, "Auto-improve skips a session with fewer turns."),
+    "improve_min_seconds": Option(120, count, "Auto-improve skips a shorter session."),
+    "improve_max_proposals": Option(5, count, "The most that auto-improve proposes from one session."),
+    "improve_min_confidence": Option(0.75, fraction, "The least confidence that auto-improve proposes at."),
+    "improve_auto_approve": Option(
+        0.0, fraction, "The confidence from which auto-improve approves its own proposals; 0 is never."
+    ),
+    "llm": Option(
+        "off",
+        choice("off", "anthropic", "openai", "local"),
+        "Who writes auto-improve's summaries and further proposals: off, anthropic, openai or local.",
+        ("ENGRIM_LLM",),
+    ),
+    "llm_model": Option(
+        "", text, "The language model; unset, the provider's small one.", ("ENGRIM_LLM_MODEL",)
+    ),
+    "llm_url": Option("", text, "The server's base URL; unset, the provider's own.", ("ENGRIM_LLM_URL",)),
+    "llm_input_tokens": Option(
+        24_000, count, "The most tokens sent for one session; a longer one is sampled."
+    ),
+    "llm_daily_tokens": Option(200_000, count, "The most tokens sent and received in one UTC day."),
+    "llm_timeout": Option(60, count, "The seconds to wait for the language model."),
     "theme": Option("engrim-dark", text, "The app's colours."),
     "keys": Option({}, table_of_text, "Other keys for the app's actions, by binding id."),
 }

@@ -116,6 +116,7 @@ CREATE TABLE sessions (
     turn_count INTEGER NOT NULL DEFAULT 0,
     last_turn_id INTEGER NOT NULL DEFAULT 0,
     judged_turn_id INTEGER NOT NULL DEFAULT 0,  -- the scanner has seen the turns up to this one
+    followed_turn_id INTEGER NOT NULL DEFAULT 0,  -- its handoff is current up to this one
     UNIQUE (host_id, agent, project_id)
 );
 CREATE INDEX sessions_by_project ON sessions (project_id, last_at);
@@ -280,4 +281,77 @@ CREATE INDEX memories_settled ON memories (coalesce(approved_at, updated_at))
 CREATE INDEX sources_by_quote ON sources (substr(quote, 1, 40));
 """
 
-MIGRATIONS = [_FIRST_RELEASE + _HOOKS + _SEARCH + _DRAFTS + _EXCHANGE + _REVIEW]
+_HANDOFFS = """
+CREATE INDEX sessions_unfollowed ON sessions (last_at) WHERE followed_turn_id < last_turn_id;
+CREATE TABLE handoffs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
+    session_id INTEGER UNIQUE REFERENCES sessions ON DELETE CASCADE,  -- of an automatic one
+    origin TEXT NOT NULL,  -- automatic, agent or person
+    agent TEXT NOT NULL,
+    session TEXT NOT NULL,
+    branch TEXT,
+    state TEXT NOT NULL DEFAULT 'open',  -- open, accepted or expired
+    reason TEXT,
+    displaced_by INTEGER,
+    began_at TEXT NOT NULL,
+    updated_at TEXT NOT NULL,
+    expires_at TEXT NOT NULL,
+    approved_by TEXT,
+    accepted_by TEXT,
+    accepted_session TEXT,
+    notes TEXT NOT NULL  -- JSON: [part, text, turn id] for each
+);
+CREATE INDEX handoffs_by_project ON handoffs (project_id, updated_at);
+CREATE INDEX handoffs_open ON handoffs (project_id, expires_at) WHERE state = 'open';
+CREATE TABLE handoff_offers (
+    handoff_id INTEGER NOT NULL REFERENCES handoffs ON DELETE CASCADE,
+    agent TEXT NOT NULL,
+    session TEXT NOT NULL,
+    at TEXT NOT NULL,
+    after_turn_id INTEGER NOT NULL,  -- only work after this turn accepts it
+    PRIMARY KEY (handoff_id, agent, session)
+) WITHOUT ROWID;
+"""
+
+_IMPROVING = """
+CREATE TABLE improve_runs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    session_id INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    last_turn_id INTEGER NOT NULL,
+    started_by TEXT NOT NULL,
+    at TEXT NOT NULL,
+    skipped TEXT,  -- the gate that the session did not pass
+    model TEXT,
+    tokens INTEGER NOT NULL,
+    notices TEXT NOT NULL,  -- JSON
+    summary TEXT  -- JSON, when a language model wrote one
+);
+CREATE INDEX improve_runs_by_session ON improve_runs (session_id, last_turn_id);
+CREATE TABLE improve_items (
+    id INTEGER PRIMARY KEY,
+    run_id INTEGER NOT NULL REFERENCES improve_runs ON DELETE CASCADE,
+    memory_id INTEGER REFERENCES memories ON DELETE CASCADE,
+    type TEXT NOT NULL,
+    summary TEXT NOT NULL,
+    quote TEXT NOT NULL,
+    confidence REAL NOT NULL,
+    outcome TEXT NOT NULL,  -- proposed, approved or filtered
+    reason TEXT NOT NULL
+);
+CREATE INDEX improve_items_by_run ON improve_items (run_id);
+CREATE INDEX improve_items_by_memory ON improve_items (memory_id);
+
+-- The files and symbols that a memory names, once they have been seen in its repository.
+CREATE TABLE anchors (
+    memory_id INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    branch TEXT,
+    seen_at TEXT,
+    evidence TEXT,  -- that it has left; NULL while it is there
+    approved_at TEXT,  -- the memory's, before it was sent back to review
+    PRIMARY KEY (memory_id, name)
+) WITHOUT ROWID;
+"""
+
+MIGRATIONS = [_FIRST_RELEASE + _HOOKS + _SEARCH + _DRAFTS + _EXCHANGE + _REVIEW + _HANDOFFS + _IMPROVING]

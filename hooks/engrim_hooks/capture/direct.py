@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from engrim_core import clock
+from engrim_core.handoffs.following import follow_sessions
 from engrim_core.lean import TYPE_CHECKING
 from engrim_core.review.proposing import propose_from_new_turns
 from engrim_core.sessions.recording import prepare_turns, record_turns
@@ -20,4 +21,5 @@ def log_turns(store: Store, project: Project, session: SessionInfo, turns: Seque
     identified = [(f"{session.host_id}/{turn.host_id or turn.at or clock.now()}", turn) for turn in turns]
     added = record_turns(store, project, session, prepare_turns(session, identified))
     propose_from_new_turns(store)
+    follow_sessions(store)
     return added

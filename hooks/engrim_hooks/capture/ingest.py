@@ -6,6 +6,7 @@ import os
 
 from engrim_core import clock
 from engrim_core.errors import Refusal
+from engrim_core.handoffs.following import follow_sessions
 from engrim_core.lean import TYPE_CHECKING, NamedTuple
 from engrim_core.projects import project_of_folder, resolve_project
 from engrim_core.review.proposing import propose_from_new_turns
@@ -184,6 +185,8 @@ class _LogReading:
         cursor = self.cursor._replace(offset=offset, stamp=stamp, checksum=checksum)
         self._store_pending(cursor)
         candidates = propose_from_new_turns(self.store)
+        if stamp:
+            follow_sessions(self.store)
         tally = Tally(0, self.added, candidates, self.skipped, offset - self.cursor.offset)
         self.cursor, self.added, self.skipped = cursor, 0, 0
         return tally

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from engrim_core.errors import Refusal, StoreBusy
+from engrim_core.handoffs.following import follow_sessions
 from engrim_core.records import Project
 from engrim_core.review.proposing import propose_from_new_turns
 from engrim_core.sessions.forgetting import apply_retention
@@ -28,6 +29,7 @@ def scan(
     """One bad file never stops the rest. `progress` gets the bytes done and the bytes in all."""
     # An earlier run may have been killed between storing turns and judging them.
     tally, unread = Tally(candidates=propose_from_new_turns(store)), []
+    follow_sessions(store)
     done, total = 0, sum(log.size for log in logs)
     for log in logs:
         before = tally.bytes_read

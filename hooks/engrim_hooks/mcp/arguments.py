@@ -33,7 +33,8 @@ def check_arguments(schema: dict[str, Any], given: dict[str, Any]) -> dict[str, 
 def _check(name: str, kind: str, value: Any) -> Any:
     # Models often write a list as `a, b`, and a number as `5.0` or `"5"`. None of these is ambiguous.
     if kind == "array" and isinstance(value, str):
-        value = list(split_list(value))
+        # A comma in a sentence separates nothing.
+        value = list(split_list(value)) if name in ("tags", "files") else [value]
     if kind == "integer" and isinstance(value, float) and value.is_integer():
         value = int(value)
     if kind == "integer" and isinstance(value, str) and value.lstrip("#").isdecimal() and len(value) < 20:

@@ -41,6 +41,10 @@ def _list_of(item: Schema) -> Schema:
     return {"type": "array", "items": item}
 
 
+def _sentences(description: str) -> Schema:
+    return _field("array", description, items={"type": "string"})
+
+
 def _tool(
     name: str, title: str, description: str, takes: Schema, gives: Schema, *, writes: bool = False
 ) -> Schema:
@@ -81,6 +85,7 @@ _WRITTEN = _result(
     status="string",
     message="string",
 )
+_HANDOFF_CHANGED = _result(id="integer", state="string", message="string")
 
 _TOOLS = [
     _tool(
@@ -172,6 +177,42 @@ _TOOLS = [
         "Correct a memory that is wrong or out of date. One that a person approved stands until they agree.",
         _object({"id": _ID, "summary": _SUMMARY, "detail": _DETAIL, "type": _TYPE, "tags": _TAGS}, "id"),
         _WRITTEN,
+        writes=True,
+    ),
+    _tool(
+        "engrim_handoff",
+        "Show open handoffs",
+        "Where earlier sessions stopped, and what comes next. Use this for status: it changes nothing.",
+        _object({"project": _PROJECT}),
+        _result(
+            project="string",
+            handoffs=_list_of(_result(id="integer", unreviewed="boolean", goal="array", next="array")),
+        ),
+    ),
+    _tool(
+        "engrim_handoff_write",
+        "Leave a handoff",
+        "Tell the next session where unfinished work stands. Only when stopping mid-task, never for status.",
+        _object(
+            {
+                "summary": _field("string", "The goal, and how far the work has got."),
+                "next_steps": _sentences("What to do next, in order."),
+                "tried": _sentences("What failed, and why."),
+                "open_questions": _sentences("What is still undecided."),
+                "files": _sentences("The files that were changed."),
+                "project": _PROJECT,
+            },
+            "summary",
+        ),
+        _HANDOFF_CHANGED,
+        writes=True,
+    ),
+    _tool(
+        "engrim_handoff_close",
+        "Close a handoff",
+        "Stop giving a handoff to new sessions, because its work is done or dropped.",
+        _object({"id": _field("integer", "The handoff's number."), "project": _PROJECT}, "id"),
+        _HANDOFF_CHANGED,
         writes=True,
     ),
 ]

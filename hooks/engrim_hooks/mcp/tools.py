@@ -12,6 +12,7 @@ from engrim_core.curation.adding import add_memory
 from engrim_core.curation.editing import draft_of, edit_memory
 from engrim_core.errors import Refusal
 from engrim_core.exchange import shapes
+from engrim_core.handoffs.offering import record_offers
 from engrim_core.pack import build_pack
 from engrim_core.projects import chosen_label, project_of_folder, reading_scope, resolve_project
 from engrim_core.projects.checkout import is_too_wide
@@ -30,6 +31,7 @@ from engrim_core.store.memories import (
 )
 from engrim_core.store.sources import sources_of
 from engrim_hooks.hosts import canonical_name
+from engrim_hooks.mcp import handoffs
 from engrim_hooks.mcp.catalogue import TOOLS
 from engrim_hooks.mcp.client import Client
 
@@ -59,6 +61,15 @@ class ToolCall(NamedTuple):
             here = project_of_folder(self.store, folder or os.curdir)
             if label.casefold() == here.short_name.casefold():
                 return here
+        return project
+
+    def project_to_write(self) -> Project:
+        project = self.project()
+        if project.root and is_too_wide(project.root):
+            remedy = ", or `global`" if "global" in self.arguments else ""
+            raise Refusal(
+                f"{project.root} is not a project: pass `project` with the project's folder{remedy}"
+            )
         return project
 
     def delivered(self, channel: str, ids: list[int]) -> None:
@@ -96,16 +107,14 @@ def _context(call: ToolCall) -> Result:
         project, pack, lambda value: len(json.dumps(value, ensure_ascii=False))
     )
     call.delivered("pack", [record["id"] for record in result["records"]])
+    if "handoff" in result:
+        record_offers(call.store, Recipient(call.agent, call.client.session), pack.handoffs)
     return result
 
 
 def _add(call: ToolCall) -> Result:
     given = call.arguments
-    project = GLOBAL if given["global"] else call.project()
-    if project.root and is_too_wide(project.root):
-        raise Refusal(
-            f"{project.root} is not a project: pass `project` with the project's folder, or `global`"
-        )
+    project = GLOBAL if given["global"] else call.project_to_write()
     origin = canonical_name(given["origin_agent"] or "")
     draft = Draft(given["summary"], given["type"], given["detail"], given["tags"] or (), origin_agent=origin)
     memory, related = add_memory(call.store, Actor("agent", call.agent), project, draft)
@@ -188,4 +197,7 @@ _HANDLERS: dict[str, Callable[[ToolCall], Result]] = {
     "engrim_review": _review,
     "engrim_get": _get,
     "engrim_correct": _correct,
+    "engrim_handoff": handoffs.show,
+    "engrim_handoff_write": handoffs.write,
+    "engrim_handoff_close": handoffs.close,
 }

@@ -26,6 +26,9 @@ async def test_the_official_client_can_use_every_tool(mode, shop):
                 "engrim_recall": {"query": "postgres"},
                 "engrim_context": {},
                 "engrim_review": {},
+                "engrim_handoff_write": {"summary": "Half done"},
+                "engrim_handoff": {},
+                "engrim_handoff_close": {"id": 1},
                 "engrim_get": {"id": memory_id},
                 "engrim_correct": {"id": memory_id, "detail": "For transactions"},
             }.items()

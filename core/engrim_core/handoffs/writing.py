@@ -1,0 +1,120 @@
+"""What a person or an agent does to a handoff: write, approve, close or reopen it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from engrim_core import clock
+from engrim_core.cleaning.fields import clean_label
+from engrim_core.errors import Refusal
+from engrim_core.handoffs import PARTS, Handoff, Note, get_handoff, open_handoffs, stored
+from engrim_core.projects import get_project, save_project
+from engrim_core.projects.checkout import current_branch
+from engrim_core.records import Actor, Project
+from engrim_core.settings import load_settings
+from engrim_core.store import Store
+
+_LONGEST_NOTE = 2_000
+_MOST_NOTES = 50
+_NEVER = "9999"
+
+
+def write_handoff(
+    store: Store, actor: Actor, project: Project, parts: Mapping[str, Sequence[str]], session: str = ""
+) -> Handoff:
+    """`parts` has texts for any of `PARTS`. An agent's handoff follows the `approval` setting."""
+    notes = [
+        Note(part, cleaned)
+        for part in PARTS
+        for text in parts.get(part, ())
+        if (cleaned := clean_label(text, _LONGEST_NOTE))
+    ]
+    if not notes:
+        raise Refusal("the handoff is empty: say what the work is, and what comes next")
+    if len(notes) > _MOST_NOTES:
+        raise Refusal(f"a handoff can have {_MOST_NOTES} lines at most: keep what the next session needs")
+    name, session = clean_label(actor.name), clean_label(session, 1000)
+    automatic = "auto" if load_settings(project).approval == "auto" else None
+    approved_by = name if actor.kind == "person" else automatic
+    branch = clean_label(current_branch(project.root or project.name) or "", 1000) or None
+    with store.transaction():
+        handoff_id = store.insert(
+            "INSERT INTO handoffs (project_id, origin, agent, session, branch, approved_by, notes,"
+            " expires_at, began_at, updated_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?9, ?9)",
+            (
+                *(save_project(store, project).id, actor.kind, name, session, branch, approved_by),
+                *(stored(notes), _NEVER, clock.now()),
+            ),
+        )
+        written = get_handoff(store, handoff_id)
+        _displace_older(store, written)
+    return written
+
+
+def approve_handoff(store: Store, actor: Actor, handoff_id: int) -> Handoff:
+    """Vouch for what it says now. An automatic one that changes needs approving again."""
+    if actor.kind != "person":
+        raise Refusal("only a person can approve a handoff: they can do it in engrim-tui")
+    with store.transaction():
+        _require_open(get_handoff(store, handoff_id))
+        store.execute("UPDATE handoffs SET approved_by = ? WHERE id = ?", (actor.name, handoff_id))
+        approved = get_handoff(store, handoff_id)
+        if approved.origin != "automatic":
+            _displace_older(store, approved)
+    return approved
+
+
+def close_handoff(store: Store, actor: Actor, handoff_id: int) -> Handoff:
+    with store.transaction():
+        handoff = _require_open(get_handoff(store, handoff_id))
+        guarded = load_settings(get_project(store, handoff.project_id)).approval == "required"
+        if actor.kind != "person" and guarded:
+            raise Refusal("approval is required here, so only a person can close a handoff")
+        store.execute(
+            "UPDATE handoffs SET state = 'expired', reason = ? WHERE id = ?",
+            (f"closed by {clean_label(actor.name)}", handoff_id),
+        )
+    return get_handoff(store, handoff_id)
+
+
+def reopen_handoff(store: Store, handoff_id: int) -> Handoff:
+    """Take back a close, a displacement or an acceptance. It then stays open until it is used or closed."""
+    with store.transaction():
+        if not get_handoff(store, handoff_id).notes:
+            raise Refusal(f"the turns behind handoff {handoff_id} were erased: write a new one")
+        store.execute("DELETE FROM handoff_offers WHERE handoff_id = ?", (handoff_id,))
+        store.execute(
+            "UPDATE handoffs SET state = 'open', reason = NULL, displaced_by = NULL, accepted_by = NULL,"
+            " accepted_session = NULL, expires_at = ? WHERE id = ?",
+            (_NEVER, handoff_id),
+        )
+    return get_handoff(store, handoff_id)
+
+
+def _require_open(handoff: Handoff) -> Handoff:
+    if handoff.state != "open":
+        raise Refusal(f"handoff {handoff.id} is {handoff.state}, not open: `handoff` lists the open ones")
+    return handoff
+
+
+def _displace_older(store: Store, new: Handoff) -> None:
+    for old in open_handoffs(store, new.project_id):
+        if old.origin == "automatic" or old.id >= new.id or old.branch != new.branch:
+            continue
+        # An agent's word does not outweigh a person's, nor that of a session working beside it.
+        vouched = old.approved_by not in (None, "auto") and new.approved_by in (None, "auto")
+        if not (vouched or _in_parallel(store, old, new)):
+            store.execute(
+                "UPDATE handoffs SET state = 'expired', reason = 'displaced' WHERE id = ?", (old.id,)
+            )
+
+
+def _in_parallel(store: Store, old: Handoff, new: Handoff) -> bool:
+    """Whether another agent's session wrote `old` when the writer of `new` had already started."""
+    if "person" in (old.origin, new.origin) or (old.agent, old.session) == (new.agent, new.session):
+        return False
+    started = store.value(
+        "SELECT max(briefed_at) FROM visits WHERE agent = ?1 AND project_id = ?2 AND ?3 IN (host_id, '')",
+        (new.agent, new.project_id, new.session),
+    )
+    return bool(started and started < old.updated_at)

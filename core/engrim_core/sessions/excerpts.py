@@ -1,0 +1,59 @@
+"""Taking sentences out of a turn, for summaries and handoffs."""
+
+from __future__ import annotations
+
+from engrim_core.cleaning import shorten
+from engrim_core.lean import TYPE_CHECKING, NamedTuple
+from engrim_core.review.sentences import split_sentences
+from engrim_core.sessions import phrases
+from engrim_core.sessions.phrases import flatten
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from engrim_core.records import Turn
+    from engrim_core.review.sentences import Sentence
+
+CHANGED, RAN = "[changed] ", "[ran] "
+
+LONGEST_LINE = 240
+MOST_LINES = 4
+MOST_READ = 2_500  # characters of one turn: a request's start, or a reply's end
+STANDS_ALONE = 45  # a shorter sentence needs its neighbour
+
+
+class Line(NamedTuple):
+    text: str
+    turn_id: int = 0  # 0 when someone wrote it
+
+
+def is_prompt(turn: Turn) -> bool:
+    return turn.role == "user" and turn.kind != "action"
+
+
+def is_change(turn: Turn) -> bool:
+    return turn.kind == "action" and turn.text.startswith(CHANGED)
+
+
+def opening(text: str) -> str:
+    return phrases.LEAD_IN.trim(flatten(text))
+
+
+def sentences_of(turn: Turn) -> list[Sentence]:
+    return split_sentences(part_read(turn))
+
+
+def part_read(turn: Turn) -> str:
+    text = turn.text if turn.typed is None else turn.typed
+    if turn.role == "user" or len(text) <= MOST_READ:
+        return text[:MOST_READ]
+    start = text.find("\n", -MOST_READ, -MOST_READ // 2) + 1 or len(text) - MOST_READ
+    # A cut inside a code fence must not turn the prose after it into code.
+    return "```\n" * (text.count("```", 0, start) % 2) + text[start:]
+
+
+def as_lines(sentences: Iterable[Sentence], turn: Turn) -> list[Line]:
+    # A session with nothing to hand over is spared this import.
+    from engrim_core.review.wording import plain
+
+    return [Line(shorten(text, LONGEST_LINE), turn.id) for each in sentences if (text := plain(each.text))]

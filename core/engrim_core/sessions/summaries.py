@@ -1,0 +1,176 @@
+"""Each session's title and summary, drawn from its turns when asked for and so always current."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from engrim_core.cleaning import one_line, shorten
+from engrim_core.errors import Refusal
+from engrim_core.handoffs import run_together
+from engrim_core.records import Memory, Turn
+from engrim_core.review.scale import LIKELY
+from engrim_core.review.wording import without_filler
+from engrim_core.sessions import outline
+from engrim_core.sessions.endings import ending_of, outcome_of
+from engrim_core.sessions.excerpts import Line
+from engrim_core.sessions.reading import Session, select_sessions, select_turns
+from engrim_core.store import Store
+from engrim_core.store.memories import marks, select_memories
+
+LONGEST_TITLE = 80
+_TURNS_FOR_A_TITLE = 40
+_MOST_REQUESTS = 6
+_MOST_DECIDED = 12
+
+# The parts of a summary that are lists of sentences, as they are headed.
+HEADINGS = {
+    "goal": "Goal",
+    "also_asked": "Also asked",
+    "decided": "Decided",
+    "learned": "Learned",
+    "tried": "Tried and failed",
+    "files": "Files changed",
+    "outcome": "Outcome",
+    "questions": "Open questions",
+    "next": "Next",
+}
+
+
+class Summary(NamedTuple):
+    title: str
+    goal: Sequence[str] = ()
+    also_asked: Sequence[str] = ()
+    decided: Sequence[str] = ()
+    learned: Sequence[str] = ()
+    tried: Sequence[str] = ()
+    files: Sequence[str] = ()
+    outcome: Sequence[str] = ()
+    questions: Sequence[str] = ()
+    next: Sequence[str] = ()
+    unfinished: bool = False
+    written_by: str | None = None  # a language model's name
+
+    def sections(self) -> list[tuple[str, Sequence[str]]]:
+        return [(heading, getattr(self, name)) for name, heading in HEADINGS.items() if getattr(self, name)]
+
+
+def session_ids(
+    store: Store, projects: tuple[int, ...] | None, agent: str = "", limit: int = -1
+) -> list[int]:
+    """Latest first."""
+    scope = "" if projects is None else f"AND project_id IN ({marks(projects)})"
+    return store.column(
+        f"SELECT id FROM sessions WHERE ? IN (agent, '') {scope} ORDER BY last_at DESC, id DESC LIMIT ?",
+        (agent, *(projects or ()), limit),
+    )
+
+
+def get_sessions(store: Store, ids: Sequence[int]) -> list[Session]:
+    found = select_sessions(store, "WHERE id IN (SELECT value FROM json_each(?))", (json.dumps(list(ids)),))
+    by_id = {session.id: session for session in found}
+    return [by_id[session_id] for session_id in ids if session_id in by_id]
+
+
+def find_session(store: Store, name: str) -> Session:
+    """By its number, or by the host's id or the start of that."""
+    for condition in ("host_id = ?1", "CAST(id AS TEXT) = ?1", "instr(host_id, ?1) = 1 AND length(?1) > 3"):
+        found = select_sessions(store, f"WHERE {condition} ORDER BY last_at DESC", (name,))
+        if len({session.host_id for session in found}) > 1:
+            raise Refusal(f"several sessions start with '{name}': give more of the id")
+        if found:
+            return found[0]
+    raise Refusal(f"there is no session '{name}': `sessions` lists them")
+
+
+def turn_ids(store: Store, session_id: int) -> list[int]:
+    return store.column("SELECT id FROM turns WHERE session_id = ? ORDER BY id", (session_id,))
+
+
+def get_turns(store: Store, ids: Sequence[int]) -> list[Turn]:
+    return select_turns(
+        store, "WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id", (json.dumps(list(ids)),)
+    )
+
+
+def turns_of(store: Store, session: Session, limit: int = -1) -> list[Turn]:
+    return select_turns(store, "WHERE session_id = ? ORDER BY id LIMIT ?", (session.id, limit))
+
+
+def title_of(store: Store, session: Session) -> str:
+    """Cheap enough for a list."""
+    written = _written(store, session).get("title")
+    return str(written or _title(turns_of(store, session, _TURNS_FOR_A_TITLE)))
+
+
+def summarise(store: Store, session: Session) -> Summary:
+    """A language model's wording is used only until the session goes on."""
+    turns = turns_of(store, session)
+    requests = [*dict.fromkeys(filter(None, (_joined(outline.request_in(turn)) for turn in turns)))]
+    goal = _joined(outline.goal_in(turns))
+    later = requests[requests.index(goal) + 1 :] if goal else []
+    if len(later) > _MOST_REQUESTS:
+        # The longest say the most, and the last is where the session stands.
+        kept = {*sorted(later[:-1], key=len)[1 - _MOST_REQUESTS :], later[-1]}
+        later = [request for request in later if request in kept]
+    ending = ending_of(turns)
+    noted = _memories_from(store, session)
+    summary = Summary(
+        title=_title(turns[:_TURNS_FOR_A_TITLE]),
+        goal=[goal] if goal else [],
+        also_asked=later,
+        decided=[_cited(memory) for memory in noted if memory.type != "gotcha"],
+        learned=[_cited(memory) for memory in noted if memory.type == "gotcha"],
+        tried=[line.text for line in outline.failures_in(turns)],
+        files=outline.changed_files(turns, session.cwd),
+        outcome=[line.text for line in outcome_of(turns) if line not in ending.steps],
+        questions=[line.text for line in ending.questions],
+        next=[line.text for line in ending.steps],
+        unfinished=ending.unfinished,
+    )
+    return summary._replace(**_written(store, session))
+
+
+def _title(turns: Sequence[Turn]) -> str:
+    if not turns:
+        return "(its turns were pruned)"
+    request = outline.goal_in(turns)
+    spoken = next((turn for turn in turns if turn.kind != "action"), turns[0])
+    text = request[-1].text if request and outline.is_order(request[-1].text) else _joined(request)
+    title = without_filler(text) or one_line(spoken.text[: 10 * LONGEST_TITLE])
+    if len(title) > LONGEST_TITLE:
+        title = shorten(title[:LONGEST_TITLE].rsplit(" ", 1)[0].rstrip(",;:") + "…", LONGEST_TITLE)
+    return title[:1].upper() + title[1:] if title.partition(" ")[0].isalpha() else title
+
+
+def _joined(lines: Iterable[Line]) -> str:
+    return run_together([line.text for line in lines])
+
+
+def _memories_from(store: Store, session: Session) -> list[Memory]:
+    """What the scanner found here and nobody has turned down: the surest, in the order said."""
+    found = select_memories(
+        store,
+        """WHERE m.id IN (SELECT memory_id FROM sources JOIN turns ON turns.id = turn_id
+                          WHERE session_id = ?)
+           AND m.status NOT IN ('rejected', 'deleted') AND NOT m.merged
+           AND (m.approved_at NOTNULL OR coalesce(m.score, 1) >= ?)
+           ORDER BY m.approved_at ISNULL, m.score DESC LIMIT ?""",
+        (session.id, LIKELY, _MOST_DECIDED),
+    )
+    return sorted(found, key=lambda memory: memory.id)
+
+
+def _cited(memory: Memory) -> str:
+    standing = ", to review" if memory.waiting else "" if memory.status == "active" else f", {memory.status}"
+    return f"{memory.summary} (#{memory.id}{standing})"
+
+
+def _written(store: Store, session: Session) -> dict[str, Any]:
+    row = store.row(
+        "SELECT summary, model FROM improve_runs WHERE session_id = ? AND last_turn_id = ?"
+        " AND summary NOTNULL ORDER BY id DESC LIMIT 1",
+        (session.id, session.last_turn_id),
+    )
+    return {**json.loads(row[0]), "written_by": row[1]} if row else {}

@@ -1,0 +1,36 @@
+"""Whole sessions, stored as a log reader would store them."""
+
+import time
+import uuid
+
+from engrim_core import clock
+from engrim_core.records import Turn
+from engrim_core.sessions.recording import SessionInfo
+from engrim_core.sessions.summaries import find_session
+from engrim_hooks.capture.direct import log_turns
+
+UNFINISHED = (
+    "> Add a CSV export to the reports page",
+    "[changed] src/reports.py",
+    "The endpoint is in. Next step: wire the download button.",
+)
+
+
+def converse(store, project, *lines, name=None, agent="claude-code", branch=None, ago=0, pace=0):
+    """A line that starts with `>` is the user's, with `[` an action, and any other the agent's.
+
+    The last is said `ago` seconds back, and each `pace` seconds after the one before.
+    """
+    name, end = name or str(uuid.uuid4()), time.time() - ago
+    turns = [
+        Turn(
+            "user" if line.startswith(">") else "assistant",
+            line.removeprefix("> "),
+            "action" if line.startswith(("[changed]", "[ran]")) else "prose",
+            str(uuid.uuid4()),
+            clock.from_epoch(end - pace * (len(lines) - place)),
+        )
+        for place, line in enumerate(lines, start=1)
+    ]
+    log_turns(store, project, SessionInfo(agent, name, project.root, branch), turns)
+    return find_session(store, name)
