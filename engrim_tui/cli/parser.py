@@ -22,9 +22,11 @@ MODULES = (
     "sessions",
     "exchanging",
     "projects",
+    "wiring",
     "models",
     "upkeep",
     "completion",
+    "agent_calls",
 )
 
 _DESCRIPTION = """\

@@ -29,7 +29,7 @@ class Copilot(Host):
         return locations.from_environment("COPILOT_HOME", "~/.copilot")
 
     def hooks_file(self) -> str:
-        return os.path.join(self.config_folder(), "hooks", "engrim-tui.json")
+        return os.path.join(self.config_folder(), "hooks", "engrim.json")
 
     def read_event(self, moment: str, payload: dict[str, Any]) -> Event:
         event = super().read_event(moment, payload)

@@ -1,0 +1,37 @@
+"""Where Antigravity is told about us."""
+
+from __future__ import annotations
+
+import os
+
+from engrim_core import locations
+from engrim_hooks.hosts.antigravity import HOST
+from engrim_hooks.setup.entries import Server
+from engrim_hooks.setup.guidance import GUIDANCE, SIGNATURE, OwnFile
+from engrim_hooks.setup.hook_lists import HookList, On
+from engrim_hooks.setup.wiring import Options, Wiring
+
+_EVENTS = {"SessionStart": On("sessionstart"), "PreInvocation": On("prompt"), "Stop": On("stop")}
+_SKILL = f"""\
+---
+name: engrim
+description: Recall and save this project's decisions, rules and gotchas, which the user's agents share.
+---
+
+{GUIDANCE}
+<!-- {SIGNATURE} -->
+"""
+
+
+def wiring(options: Options) -> Wiring:
+    config, handler = locations.absolute("~/.gemini/config"), {"type": "command", "timeout": 20}
+    older, cli, _ = (os.path.join(folder, "mcp_config.json") for folder in HOST.data_folders())
+    pieces = [
+        HookList(os.path.join(config, "hooks.json"), _EVENTS, handler, key="engrim", strict_json=True),
+        Server(os.path.join(config, "mcp_config.json"), strict_json=True),
+        Server(older, wanted=os.path.isfile(older), strict_json=True),
+        Server(cli, wanted=False),
+        OwnFile(os.path.join(config, "skills", "engrim", "SKILL.md"), _SKILL),
+    ]
+    # Gemini CLI lives in ~/.gemini too, so that folder alone says nothing.
+    return Wiring(any(map(os.path.isdir, [config, *HOST.data_folders()])), pieces, ["Restart it."])

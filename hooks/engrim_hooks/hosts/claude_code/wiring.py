@@ -1,0 +1,43 @@
+"""Where Claude Code is told about us."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from engrim_core import locations
+from engrim_hooks.hosts.claude_code import HOST
+from engrim_hooks.setup.config_files import peek
+from engrim_hooks.setup.entries import Server, StatusLine
+from engrim_hooks.setup.guidance import Guidance
+from engrim_hooks.setup.hook_lists import HookList, On
+from engrim_hooks.setup.wiring import Options, Piece, Wiring
+
+# SessionStart has no matcher, since any list of sources would miss the next one to be added.
+EVENTS = {
+    "SessionStart": On("sessionstart"),
+    "UserPromptSubmit": On("prompt"),
+    "Stop": On("stop"),
+    "SessionEnd": On("end", fields={"timeout": 3}),
+}
+HANDLER = {"type": "command", "timeout": 20}
+
+
+def wiring(options: Options) -> Wiring:
+    folder = HOST.config_folder()
+    settings = locations.absolute(options.settings or os.path.join(folder, "settings.json"))
+    # The variable moves this file into the folder too.
+    state = os.path.join(locations.from_environment("CLAUDE_CONFIG_DIR", "~"), ".claude.json")
+    pieces: list[Piece] = [
+        HookList(settings, EVENTS, HANDLER, grouped=True, windows_shell="sh", obeys_exit_2=True),
+        StatusLine(settings, "sh", strict_json=True),
+        Server(state, {"type": "stdio"}, strict_json=True),
+    ]
+    if options.claude_md:
+        pieces.append(Guidance(os.path.join(folder, "CLAUDE.md")))
+    disabled = re.search(r'"disableAllHooks"\s*:\s*true', peek(settings))
+    obstacles = [f"`disableAllHooks` in {settings} keeps every hook from running."] if disabled else []
+    permission = "It asks before using our tools, unless `mcp__engrim` is among its allowed permissions."
+    return Wiring(
+        bool(options.settings) or os.path.isdir(folder), pieces, [*obstacles, permission], obstacles
+    )

@@ -1,0 +1,52 @@
+"""Where Codex is told about us."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import tomllib
+from hashlib import sha256
+
+from engrim_hooks.hosts.base import mapping
+from engrim_hooks.hosts.claude_code.wiring import EVENTS, HANDLER
+from engrim_hooks.hosts.codex import HOST
+from engrim_hooks.hosts.codex.server_table import ServerTable
+from engrim_hooks.setup import jsonc
+from engrim_hooks.setup.config_files import peek
+from engrim_hooks.setup.guidance import Guidance
+from engrim_hooks.setup.hook_lists import Found, HookList
+from engrim_hooks.setup.wiring import Options, Wiring
+
+_TRUST = "Start `codex` and trust our hooks when it asks, or with /hooks. Until then it skips them silently."
+
+
+def wiring(options: Options) -> Wiring:
+    folder = HOST.config_folder()
+    hooks_file, config = os.path.join(folder, "hooks.json"), os.path.join(folder, "config.toml")
+    hooks = HookList(hooks_file, EVENTS, HANDLER, grouped=True, obeys_exit_2=True, strict_json=True)
+    pieces = [hooks, ServerTable(config), Guidance(os.path.join(folder, "AGENTS.md"))]
+    try:
+        states = mapping(mapping(tomllib.loads(peek(config)), "hooks"), "state")
+        text = peek(hooks_file)
+        unknown = sorted(jsonc.load(text).keys() - {"hooks", "description"})
+        expected = dict(trust_record(hooks_file, text, found) for found in hooks.find(text))
+    except ValueError:
+        return Wiring(os.path.isdir(folder), pieces)
+    voided = [f"Codex ignores all of {hooks_file} because of its key '{key}'." for key in unknown]
+    trusted = all(mapping(states, key).get("trusted_hash") == digest for key, digest in expected.items())
+    return Wiring(os.path.isdir(folder), pieces, [*voided, _TRUST], voided if trusted else [*voided, _TRUST])
+
+
+def trust_record(path: str, text: str, found: Found) -> tuple[str, str]:
+    """The key and the hash by which Codex remembers that the user trusts a hook."""
+    event = re.sub(r"(?<!^)(?=[A-Z])", "_", found.event).lower()
+    handler, matcher = jsonc.get(text, found.path), jsonc.get(text, (*found.path[:3], "matcher"))
+    definition = {
+        "event_name": event,
+        "hooks": [{"async": False, "timeout": 600} | handler],
+        **({"matcher": matcher} if matcher else {}),
+    }
+    compact = json.dumps(definition, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    key = f"{path}:{event}:{found.path[2]}:{found.path[-1]}"
+    return key, f"sha256:{sha256(compact.encode(errors='replace')).hexdigest()}"

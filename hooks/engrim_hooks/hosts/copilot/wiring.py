@@ -1,0 +1,33 @@
+"""Where Copilot CLI is told about us."""
+
+from __future__ import annotations
+
+import os
+
+from engrim_hooks.hosts.copilot import HOST
+from engrim_hooks.setup.entries import Server, StatusLine
+from engrim_hooks.setup.guidance import Guidance
+from engrim_hooks.setup.hook_lists import HookList, On
+from engrim_hooks.setup.wiring import Options, Wiring
+
+_EVENTS = {
+    "sessionStart": On("sessionstart"),
+    "userPromptSubmitted": On("prompt"),
+    "preCompact": On("reset"),
+    "agentStop": On("stop"),
+    "sessionEnd": On("end"),
+}
+_HANDLER = {"type": "command", "timeoutSec": 20}
+
+
+def wiring(options: Options) -> Wiring:
+    folder = HOST.config_folder()
+    pieces = [
+        HookList(HOST.hooks_file(), _EVENTS, _HANDLER, header={"version": 1}, windows_shell=None),
+        Server(os.path.join(folder, "mcp-config.json"), {"type": "local", "tools": ["*"]}),
+        StatusLine(os.path.join(folder, "settings.json")),
+        Guidance(os.path.join(folder, "copilot-instructions.md")),
+    ]
+    return Wiring(
+        os.path.isdir(folder), pieces, ["A headless run needs `--allow-tool engrim` to use our tools."]
+    )

@@ -1,0 +1,40 @@
+"""Where Cursor is told about us."""
+
+from __future__ import annotations
+
+import os
+
+from engrim_hooks.hosts.cursor import HOST
+from engrim_hooks.setup.entries import Server
+from engrim_hooks.setup.hook_lists import HookList, On
+from engrim_hooks.setup.wiring import Options, Wiring
+
+_EVENTS = {
+    "sessionStart": On("sessionstart"),
+    "beforeSubmitPrompt": On("prompt"),
+    "preCompact": On("reset"),
+    "stop": On("stop"),
+    "sessionEnd": On("end"),
+}
+
+
+def wiring(options: Options) -> Wiring:
+    folder = HOST.config_folder()
+    pieces = [
+        HookList(
+            HOST.hooks_file(),
+            _EVENTS,
+            {"timeout": 20},
+            header={"version": 1},
+            windows_shell="powershell",
+            strict_json=True,
+        ),
+        # A server from this file may be started in the home folder.
+        Server(
+            os.path.join(folder, "mcp.json"),
+            {"type": "stdio"},
+            arguments=("-p", "${workspaceFolder}"),
+            strict_json=True,
+        ),
+    ]
+    return Wiring(os.path.isdir(folder), pieces, ["Restart it, and enable the `engrim` server if it asks."])

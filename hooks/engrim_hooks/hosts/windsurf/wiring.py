@@ -1,0 +1,34 @@
+"""Where Windsurf's two agents, Cascade and Devin Local, are told about us."""
+
+from __future__ import annotations
+
+import os
+
+from engrim_core import locations
+from engrim_hooks.hosts.windsurf import HOST
+from engrim_hooks.setup.entries import Server
+from engrim_hooks.setup.guidance import Guidance
+from engrim_hooks.setup.hook_lists import HookList, On
+from engrim_hooks.setup.wiring import Options, Piece, Wiring
+
+# Cascade writes a transcript only because this hook asks for one.
+_CASCADE_EVENTS = {"post_cascade_response_with_transcript": On("stop")}
+_DEVIN_EVENTS = {"SessionStart": On("sessionstart"), "UserPromptSubmit": On("prompt"), "Stop": On("stop")}
+
+
+def wiring(options: Options) -> Wiring:
+    cascade, devin = locations.absolute("~/.codeium/windsurf"), HOST.devin_folder()
+    pieces: list[Piece] = [
+        HookList(
+            os.path.join(cascade, "hooks.json"), _CASCADE_EVENTS, {"show_output": False}, strict_json=True
+        ),
+        Server(os.path.join(cascade, "mcp_config.json"), strict_json=True),
+        Guidance(os.path.join(cascade, "memories", "global_rules.md"), most_characters=6000),
+    ]
+    if os.path.isdir(devin):
+        pieces += [
+            HookList(HOST.hooks_file(), _DEVIN_EVENTS, {"type": "command", "timeout": 20}, grouped=True),
+            Server(os.path.join(devin, "mcp_config.json"), strict_json=True),
+        ]
+    steps = ["Restart it. Cascade takes no text from hooks, so a rule tells it to fetch the pack over MCP."]
+    return Wiring(os.path.isdir(cascade) or os.path.isdir(devin), pieces, steps)

@@ -1,0 +1,145 @@
+"""Checking the store, the models and each agent's wiring."""
+
+from __future__ import annotations
+
+import platform
+import shlex
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any
+
+from engrim_core import clock, locations
+from engrim_core.errors import Refusal
+from engrim_core.models.static import current_model
+from engrim_core.models.status import model_status
+from engrim_core.projects import resolve_project
+from engrim_core.search.indexing import coverage, embed_missing
+from engrim_core.settings import load_settings
+from engrim_core.store import Store, open_store
+from engrim_core.store.checking import check_store
+from engrim_hooks.setup import apply_plans, plan_setup
+from engrim_hooks.setup.invocations import OURS, this_program
+from engrim_hooks.setup.probing import probe
+from engrim_hooks.setup.status import AgentStatus, wiring_status
+from engrim_hooks.setup.wiring import Options
+
+_DATABASE_FACTS = ("journal_mode", "active_records", "total_records", "by_type", "log_turns")
+
+
+@dataclass
+class Report:
+    """Its fields are those of `doctor --json`."""
+
+    platform: dict[str, Any]
+    database: dict[str, Any] = field(default_factory=dict)
+    semantic: dict[str, Any] = field(default_factory=dict)
+    environments: dict[str, dict[str, Any]] = field(default_factory=dict)
+    issues: list[str] = field(default_factory=list)  # something does not work
+    warnings: list[str] = field(default_factory=list)
+    fixes: list[str] = field(default_factory=list)  # what was mended, and then found to work
+
+
+def examine(options: Options, project: str | None = None) -> Report:
+    system = {"system": platform.system(), "machine": platform.machine(), "python": platform.python_version()}
+    report = Report(system | {"engrim_bin": shlex.join(this_program())})
+    _check_models(report)
+    try:
+        with open_store(options.db) as store:
+            _check_store(report, store, project)
+    except Refusal as refusal:
+        unknown = dict.fromkeys(_DATABASE_FACTS)
+        report.database = {"path": locations.store_path(options.db), "integrity": str(refusal), **unknown}
+        report.issues.append(str(refusal))
+    for status in wiring_status(options):
+        _check_agent(report, status)
+    if not any(found["detected"] for found in report.environments.values()):
+        report.warnings.append(
+            "No agent was found. `engrim-tui setup --help` lists those that can be set up."
+        )
+    return report
+
+
+def examine_and_fix(options: Options, project: str | None = None) -> Report:
+    """The report is of a second examination, so it claims only the repairs that worked."""
+    before = examine(options, project)
+    ailing = [each["agent"] for each in before.environments.values() if each["detected"] and not each["ok"]]
+    applied = apply_plans(plan_setup(agent, options) for agent in ailing)
+    embedded = 0
+    if before.semantic.get("missing_count"):
+        with open_store(options.db) as store:
+            embedded = embed_missing(store)
+    report = examine(options, project)
+    for plan in applied.plans:
+        if plan.changes and report.environments[_key(plan.agent)]["ok"]:
+            report.fixes.append(f"{plan.title}: wired in {', '.join(change.path for change in plan.changes)}")
+        elif plan.problem and f"{plan.title}: {plan.problem}" not in report.issues:
+            report.issues.append(f"{plan.title}: {plan.problem}")
+    if embedded:
+        report.fixes.append(f"Memories given a vector: {embedded:,}")
+    return report
+
+
+def _check_models(report: Report) -> None:
+    models = model_status(check=True)
+    report.semantic = {
+        "model": models.static.name if models.static else load_settings().model,
+        "ready": models.static is not None,
+        "contextual": models.contextual and models.contextual.name,
+    }
+    if models.notice:
+        broken = load_settings().embed and not models.wants_install
+        (report.issues if broken else report.warnings).append(models.notice)
+
+
+def _check_store(report: Report, store: Store, project: str | None) -> None:
+    report.database = {"path": store.path, **check_store(store)}
+    if report.database["integrity"] != "ok":
+        report.issues.append(
+            f"the store {store.path} is damaged ({report.database['integrity']}): restore a backup"
+        )
+    report.issues += load_settings(resolve_project(store, project)).problems
+    if model := report.semantic["ready"] and current_model():
+        made, wanted = coverage(store, model.key)
+        report.semantic |= {"embedded_count": made, "missing_count": max(wanted - made, 0)}
+        if made < wanted:
+            report.warnings.append(
+                f"Memories with no vector: {wanted - made:,}. `engrim-tui embed` makes them."
+            )
+
+
+def _check_agent(report: Report, status: AgentStatus) -> None:
+    # Only what we wrote is run: engrim's commands would take a probe for a real session.
+    ours = [found for found in status.invocations if found.owner == OURS and status.state != "broken"]
+    with ThreadPoolExecutor(4) as pool:
+        failures = [failure for failure in pool.map(probe, ours) if failure]
+    issues = failures[:1]
+    if status.state not in ("wired", "absent"):
+        remedy = f". Run `engrim-tui setup --{status.agent}`" if status.needs_setup else ""
+        issues.insert(0, status.detail + remedy)
+    warnings = [
+        f"its {record.moment} hook last failed {clock.describe_age(record.failed_at or '')}: {record.failure}"
+        for record in status.hooks
+        if record.failing
+    ]
+    report.issues += [f"{status.title}: {issue}" for issue in issues]
+    report.warnings += [f"{status.title}: {warning}" for warning in (*status.warnings, *warnings)]
+    report.environments[_key(status.agent)] = {
+        "agent": status.agent,
+        "detected": status.state != "absent",
+        "state": status.state,
+        "ok": status.state == "wired" and not failures,
+        "commands_run": len(ours),
+        "commands_failed": len(failures),
+        "hooks": {
+            record.moment: {
+                "last_run": record.ran_at,
+                "last_failed": record.failed_at,
+                "failure": record.failure,
+            }
+            for record in status.hooks
+        },
+    }
+
+
+def _key(agent: str) -> str:
+    return agent.replace("-", "_")

@@ -1,0 +1,77 @@
+"""How each agent is wired now. This only reads files; `doctor` also runs what it finds."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from typing import NamedTuple
+
+from engrim_core.errors import Refusal
+from engrim_hooks.hosts import HOST_NAMES, agent_title
+from engrim_hooks.journal import HookRecord, hook_records
+from engrim_hooks.setup import DEFAULTS, by_file, install_for, invocations_in
+from engrim_hooks.setup.changes import wire_file
+from engrim_hooks.setup.invocations import ENGRIM, Invocation
+from engrim_hooks.setup.wiring import Options, Wiring, wiring_of
+
+
+class AgentStatus(NamedTuple):
+    agent: str
+    # wired; absent (not installed); unwired; incomplete; broken (its program is gone);
+    # engrim (still wired to engrim); unreadable (one of its files)
+    state: str
+    detail: str  # the state, in words for a person
+    warnings: list[str]  # what else keeps its hooks from running
+    hooks: list[HookRecord]
+    invocations: list[Invocation]
+
+    @property
+    def title(self) -> str:
+        return agent_title(self.agent)
+
+    @property
+    def needs_setup(self) -> bool:
+        return self.state in ("unwired", "incomplete", "broken", "engrim")
+
+    @property
+    def last_run(self) -> str | None:
+        return max((record.ran_at for record in self.hooks if record.ran_at), default=None)
+
+    @property
+    def last_failure(self) -> HookRecord | None:
+        """Its `failing` says whether that hook has not worked since."""
+        failed = [record for record in self.hooks if record.failed_at]
+        return max(failed, key=lambda record: record.failed_at or "", default=None)
+
+
+def wiring_status(options: Options = DEFAULTS) -> list[AgentStatus]:
+    return [agent_status(agent, options) for agent in HOST_NAMES]
+
+
+def agent_status(agent: str, options: Options = DEFAULTS) -> AgentStatus:
+    wiring, found = wiring_of(agent, options), []
+    try:
+        found = invocations_in(wiring.pieces)
+        state, detail = _judge(agent, wiring, found)
+    except Refusal as refusal:
+        state, detail = "unreadable", str(refusal)
+    warnings = list(wiring.obstacles) if state == "wired" else []
+    return AgentStatus(agent, state, detail, warnings, hook_records(agent), found)
+
+
+def _judge(agent: str, wiring: Wiring, found: list[Invocation]) -> tuple[str, str]:
+    if not found:
+        return ("unwired", "not set up") if wiring.present else ("absent", "not installed")
+    programs = [os.path.expanduser(os.path.expandvars(each.program[0])) for each in found if each.program]
+    if missing := next((program for program in programs if not shutil.which(program)), None):
+        return "broken", f"its wiring runs {missing}, which is not there"
+    if any(each.owner == ENGRIM for each in found):
+        return "engrim", "it still has engrim's wiring, which bypasses review"
+    db = next((each.call.db for each in found if each.call.db), None)
+    # Wiring that another working install wrote is as good as our own.
+    install = install_for(agent, DEFAULTS, found)._replace(program=found[0].program, db=db)
+    files = by_file([piece for piece in wiring.pieces if piece.essential])
+    lacking = [label for path, pieces in files.items() for label in wire_file(path, pieces, install).labels]
+    if lacking:
+        return "incomplete", f"missing or out of date: {', '.join(dict.fromkeys(lacking))}"
+    return "wired", "set up"
