@@ -66,7 +66,13 @@ def train(*arguments: str) -> None:
     run("python", "-m", "tests.training", *arguments)
 
 
-TASKS: list[Callable[..., None]] = [demo, test, lint, benchmark, train]
+def screenshots(*arguments: str) -> None:
+    """Redraw screenshots/ from the real app."""
+    install("contextual,dev")
+    run("python", "-m", "tests.tui.screenshots", *arguments)
+
+
+TASKS: list[Callable[..., None]] = [demo, test, lint, benchmark, train, screenshots]
 
 
 def main(arguments: list[str]) -> None:

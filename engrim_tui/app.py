@@ -134,7 +134,13 @@ class EngrimApp(Shell):
             await keep()
         self.exit()
 
+    def action_help_quit(self) -> None:
+        """Textual's answer to Ctrl+C is to name another key."""
+        self.call_later(self.run_action, "quit")
+
     def on_unmount(self) -> None:
+        for task in self.pending:
+            task.cancel()
         self.background.stop()
         self._writer.close()
         self._reader.close()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+import signal
 import traceback
 from collections.abc import Awaitable, Iterator
 from contextlib import contextmanager, suppress
@@ -47,6 +48,10 @@ class Shell(App[None]):
         self.theme = settings.theme if settings.theme in self.available_themes else themes.DARK.name
 
     def on_mount(self) -> Any:
+        if os.name == "posix" and not self.is_headless:
+            # A closed terminal is a quit like any other: drafts are kept and the demo's folder goes.
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                asyncio.get_running_loop().add_signal_handler(number, self.action_help_quit)
         if self._remapped:
             self.set_keymap(self._remapped)
         for problem in self._problems:

@@ -21,7 +21,8 @@ class StoreThread:
         self._executor = ThreadPoolExecutor(1, name)
 
     def run(self, job: Callable[[Store], T]) -> asyncio.Future[T]:
-        return asyncio.wrap_future(self._executor.submit(self._run, job))
+        # Shielded, so that a write goes through even if whoever waits for it is cancelled.
+        return asyncio.shield(asyncio.wrap_future(self._executor.submit(self._run, job)))
 
     def close(self) -> None:
         """Waits for the jobs that were given, so that quitting loses no write."""

@@ -35,14 +35,14 @@ _SHOP = (
     (75, "reference", "Payment flows are drawn in docs/adr/0007-payments.md", "payments", "cli"),
     (61, "decision", "Background jobs run on Celery, so that they can retry", "jobs", "codex"),
     (48, "gotcha", "The test database keeps its sequences between runs", "db, tests", "claude-code"),
-    (40, "feedback", "Ask before adding a dependency", "", "claude-code"),
+    (40, "feedback", "Ask before adding any new runtime dependency", "", "claude-code"),
     (33, "procedure", "Release by tagging main, then promote the canary", "release", "cli"),
     (27, "fact", "Staging is rebuilt from an anonymised dump each night", "ops", "codex"),
     (21, "decision", "Product photos are served from the CDN as WebP", "frontend", "codex"),
     (16, "feedback", "Mensagens de erro para o cliente ficam em português", "i18n", "codex"),
     (12, "decision", "Customers sign in by magic link, with no passwords", "auth", "claude-code"),
     (9, "gotcha", "Safari drops the cart cookie inside the payment iframe", "frontend, payments", "codex"),
-    (6, "feedback", "Keep pull requests under 400 lines", "", "claude-code"),
+    (6, "feedback", "Keep pull requests under 400 lines, with one subject each", "", "claude-code"),
     (4, "decision", "Money is stored as integer cents, never as floats", "payments, db", "claude-code"),
     (1, "state", "Partial refunds work; the refund email is still to do", "payments", "claude-code"),
 )
@@ -52,7 +52,7 @@ _BLOG = (
     (30, "gotcha", "The feed needs absolute image addresses", "", "claude-code"),
 )
 _DETAILS = {"Money": _MONEY, "Release": _RELEASE}
-_BUDGET = 1_250  # small, so that approving soon pushes something out
+_BUDGET = 1_200  # small, so that approving soon pushes something out
 
 
 def seed(store: Store, folder: str) -> Project:

@@ -121,15 +121,17 @@ class Editor(Dialog):
 
     async def action_back(self) -> None:
         app, edit = self.app, self.edit
+        if not edit.changes:
+            return await self.action_discard()
         await self.keep()
         await self._leave()
-        if edit.changes:
-            app.say(f"Kept your draft; {app.key_for('edit' if edit.memory_id else 'new')} goes on with it")
+        return app.say(f"Kept your draft; {app.key_for('edit' if edit.memory_id else 'new')} goes on with it")
 
     async def action_discard(self) -> None:
-        self._finished = True
-        await self.app.write(partial(drafts.discard_edit, edit=self.edit))
-        await self._leave()
+        """This works even when the store can't be written, so there is always a way out."""
+        app, edit, self._finished = self.app, self.edit, True
+        await self.close()
+        await app.change(partial(drafts.discard_edit, edit=edit), lambda _: None)
 
     async def action_open(self) -> None:
         await self.action_save()

@@ -51,13 +51,8 @@ class Details(NamedTuple):
                 page.text(value, name.ljust(10))
         if self.sources:
             page.heading("Source" if len(self.sources) == 1 else f"Said {len(self.sources):,} times")
-        bar = Content.styled("▌ ", "$text-accent")
         for source in reversed(self.sources[-_MOST_SHOWN:]):
-            page.text(literal(source.quote, "italic"), bar, bar)
-            speaker = "you" if source.role == "user" else "the agent"
-            page.text(
-                joined([f"{speaker} in {agent_title(source.agent)}", describe_age(source.said_at)]), "  "
-            )
+            write_source(page, source)
 
     def write_relatives(self, page: Page) -> None:
         if len(self.chain) > 1:
@@ -90,6 +85,12 @@ def gather(store: Store, memory_id: int) -> Details | None:
         related_memories(store, memory, within, 4),
         history(store, memory.id),
     )
+
+
+def write_source(page: Page, source: Source) -> None:
+    bar, speaker = Content.styled("▌ ", "$text-accent"), "you" if source.role == "user" else "the agent"
+    page.text(literal(source.quote, "italic"), bar, bar)
+    page.text(joined([f"{speaker} in {agent_title(source.agent)}", describe_age(source.said_at)]), "  ")
 
 
 def describe_revision(revision: Revision) -> Content:

@@ -15,6 +15,7 @@ from engrim_core.review.queue import QueueItem, queue_items
 from engrim_core.sessions.reading import conversation_around
 from engrim_core.store import Store
 from engrim_hooks.hosts import agent_title
+from engrim_tui.screens.details import write_source
 from engrim_tui.widgets.page import Page
 from engrim_tui.wording import (
     GOOD,
@@ -73,11 +74,9 @@ class Evidence(NamedTuple):
                 cut = turn.text if len(turn.text) <= _OTHER_TURN else f"{turn.text[:_OTHER_TURN]}…"
                 page.text(literal(cut, "$foreground 75%"), speaker)
         if earlier:
-            page.heading(f"Said {len(self.item.sources):,} times")
+            page.heading("Said before")
         for other in reversed(earlier[-10:]):
-            page.text(
-                joined([brief(f"“{other.quote}”"), agent_title(other.agent), describe_age(other.said_at)])
-            )
+            write_source(page, other)
         return None
 
     def write_proposal(self, page: Page) -> None:

@@ -122,13 +122,6 @@ class MemoriesTab(TidyingTab):
         self.set_focus(self.rows)
         await self.reload()
 
-    def on_input_changed(self) -> None:
-        self.app.spawn(self.reload())
-
-    def on_key(self, event: object) -> None:
-        if self.typing and getattr(event, "key", "") in ("down", "up"):
-            self.set_focus(self.rows)
-
     async def action_search(self) -> None:
         self.set_focus(self.box)
 

@@ -9,7 +9,6 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container
 from textual.content import Content
-from textual.events import Key
 
 from engrim_core.errors import Refusal
 from engrim_core.pack import Entry, Pack, build_pack
@@ -30,6 +29,7 @@ from engrim_tui.widgets.text_box import TextBox
 from engrim_tui.wording import GOOD, MUTED, WARN, brief, gauge, joined, spread, type_label
 
 _BUDGET_STEP = 250
+_NO_PACK = Pack("", [], 0, 0, (), None)
 
 
 class PackTab(CuratingTab):
@@ -45,9 +45,9 @@ class PackTab(CuratingTab):
         self.box = TextBox("", hint="/ type a prompt to see what it would pull")
         self.text = Document(id="main")
         self.host = get_host(DEFAULT_HOST)
-        self.pack = Pack("", [], 0, 0, (), None)
+        self.pack = _NO_PACK
         self.sent = ""  # the pack's text, or what the typed prompt would pull
-        self._prompt = ""
+        self._prompt, self._prompt_budget = "", 0
         self._verdicts: dict[int, Entry] = {}
         self._trial: tuple[int, int] | None = None  # a project, and the budget being tried for it
 
@@ -86,14 +86,14 @@ class PackTab(CuratingTab):
 
         self.pack, self.sent, verdicts, ids = await self.app.read(read)
         self._verdicts = {entry.memory.id: entry for entry in verdicts}
-        self.rows.row_height = 1 if self.narrow else 2
+        self.on_resize()
         self.rows.when_empty = (
             self.advice(Content("No memory bears on this prompt"), back="back to the pack")
             if prompt
             else self.advice(Content("Nothing to tell yet"), show_review="approve something", new="write one")
         )
         self.rows.show(ids, from_top=prompt != self._prompt)
-        self._prompt = prompt
+        self._prompt, self._prompt_budget = prompt, load_settings(project).prompt_budget
 
     async def load_preview(self) -> None:
         inside = sum(e.included for e in self._verdicts.values()) if self._prompt else len(self.pack.memories)
@@ -110,15 +110,7 @@ class PackTab(CuratingTab):
         self.text.show(write, (marked, sent))
 
     def on_resize(self) -> None:
-        self.rows.row_height = 1 if self.narrow else 2
-        self.rows.redraw()
-
-    def on_input_changed(self) -> None:
-        self.app.spawn(self.reload())
-
-    def on_key(self, event: Key) -> None:
-        if self.typing and event.key in ("down", "up"):
-            self.set_focus(self.rows)
+        self.rows.shape(1 if self.narrow else 2)
 
     def action_try_prompt(self) -> None:
         self.set_focus(self.box)
@@ -191,6 +183,8 @@ class PackTab(CuratingTab):
 
     def _gauge(self, width: int) -> Content:
         pack = self.pack
+        if self._prompt:
+            pack = _NO_PACK._replace(text=self.sent, budget=self._prompt_budget)
         figures = joined(
             [
                 Content.assemble((f"{len(pack.text):,}", "bold"), f" of {pack.budget:,} characters"),

@@ -18,6 +18,7 @@ from engrim_hooks.hosts import agent_title
 from engrim_tui.keys import TOPICS, bindings
 from engrim_tui.screens.evidence import gather, relation_note
 from engrim_tui.screens.joining import JoiningTab
+from engrim_tui.screens.tab import TALL
 from engrim_tui.widgets.document import Document
 from engrim_tui.widgets.row_list import RowList
 from engrim_tui.wording import GOOD, KEY, MUTED, TYPE_WIDTH, WARN, brief, count_of, joined, spread, type_label
@@ -44,7 +45,7 @@ class ReviewTab(JoiningTab):
     def body(self) -> ComposeResult:
         with Container(id="body"):
             yield self.rows
-            yield Container(self.conversation, self.proposal, id="main")
+            yield Container(self.proposal, self.conversation, id="main")
             yield self.pack
 
     def hints(self) -> Sequence[str | tuple[str, str]]:
@@ -57,11 +58,13 @@ class ReviewTab(JoiningTab):
                 "all_projects",
                 "quit",
             )
-        item = self.rows.current
-        relation = item.relation if isinstance(item, QueueItem) and not self.rows.selected else None
+        item = None if self.rows.selected or isinstance(self.rows.current, str) else self.rows.current
+        relation = item and item.relation
         if relation:
             first = "supersede" if relation.kind == "supersedes" else "merge"
-            lead = [(first, f"{first} #{relation.id}"), ("approve", "keep both")]
+            # Approving an agent's own correction retires what it corrects.
+            plain = "approve" if item and item.memory.corrects else "keep both"
+            lead = [(first, f"{first} #{relation.id}"), ("approve", plain)]
             return (*lead, "reject", "edit", "undo", "tag", "select", "retype")
         return ("approve", "reject", "edit", "tag", "undo", "select", "approve_global", "retype", "supersede")
 
@@ -78,7 +81,7 @@ class ReviewTab(JoiningTab):
         # With nothing else to do, the cursor rests on the fold; it must not stay there when work arrives.
         resting = self.rows.ids[:1] == [_FOLD] and self.rows.cursor == 0
         fold = [_FOLD, *(queue.folded if self._unfolded else ())] if queue.folded else []
-        self.rows.row_height = 1 if self.narrow else 2
+        self.on_resize()
         self.rows.when_empty = self._all_clear()
         self.rows.show([*queue.likely, *fold], from_top=resting)
         self.set_class(not self.rows.ids, "-empty")
@@ -103,8 +106,7 @@ class ReviewTab(JoiningTab):
         return self.pack.show(evidence.write_pack, memory_id)
 
     def on_resize(self) -> None:
-        self.rows.row_height = 1 if self.narrow else 2
-        self.rows.redraw()
+        self.rows.shape(1 if self.narrow else 2, gap=int(not self.narrow and self.app.size.height >= TALL))
 
     async def action_open(self) -> None:
         await (self.action_fold() if self.rows.current_id == _FOLD else self.action_edit())

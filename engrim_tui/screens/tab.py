@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.screen import Screen
 
@@ -24,8 +24,8 @@ if TYPE_CHECKING:
     from engrim_tui.app import EngrimApp
 
 # While a text box has the focus, every other key is the box's.
-_WHILE_TYPING = {"back", "open", "next_pane", "palette", "help", "theme"}
-NARROW, WIDE = 110, 180
+_WHILE_TYPING = {"back", "open", "next_pane", "palette", "help", "theme", "leave_box"}
+NARROW, WIDE, TALL = 110, 180, 30
 
 
 class Tab(Screen[None]):
@@ -35,9 +35,13 @@ class Tab(Screen[None]):
     ABOUT: ClassVar[str] = ""  # opens the help
     AUTO_FOCUS = ""
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (NARROW, "-medium"), (WIDE, "-wide")]  # noqa: RUF012
-    BINDINGS: ClassVar[list[BindingType]] = bindings(
-        "new", "undo", "redo", "search", "back", "open", "next_pane", *TOPICS["Go"], *TOPICS["App"]
-    )
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (TALL, "-tall")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *bindings(
+            "new", "undo", "redo", "search", "back", "open", "next_pane", *TOPICS["Go"], *TOPICS["App"]
+        ),
+        Binding("down", "leave_box", priority=True),
+    ]
 
     def __init__(self) -> None:
         super().__init__()
@@ -79,7 +83,7 @@ class Tab(Screen[None]):
         return isinstance(self.focused, TextBox)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action in _WHILE_TYPING if self.typing else self.applies(action)
+        return action in _WHILE_TYPING if self.typing else action != "leave_box" and self.applies(action)
 
     def refresh_frame(self) -> None:
         for bar in self.query(Bar):
@@ -90,6 +94,9 @@ class Tab(Screen[None]):
         offers = joined((key_hint(self.app.key_for(name), label) for name, label in keys.items()), "   ")
         lines = [Content.styled(detail, MUTED) for detail in details]
         return [headline.stylize("bold"), Content(), *lines, Content(), offers]
+
+    def on_input_changed(self) -> None:
+        self.app.spawn(self.reload())
 
     def on_descendant_focus(self) -> None:
         self.refresh_frame()
@@ -105,6 +112,9 @@ class Tab(Screen[None]):
         await self.load()
         self.refresh_frame()
         self.app.spawn(self.preview())
+
+    async def action_leave_box(self) -> None:
+        await self.app.run_action("open", self)
 
     def action_next_pane(self) -> None:
         if not (isinstance(self.focused, TextBox) and self.focused.accept_completion()):

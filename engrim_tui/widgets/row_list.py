@@ -47,6 +47,7 @@ class RowList(Lines, Generic[T]):
         self.cursor = 0
         self.selected: set[int] = set()
         self.row_height = 1
+        self.gap = 0  # blank lines, counted in `row_height`
         self.when_empty: Sequence[Content] = ()
         self._fetch, self._draw = fetch, draw
         self._pages: LRUCache[int, Mapping[int, T]] = LRUCache(16)
@@ -84,6 +85,12 @@ class RowList(Lines, Generic[T]):
         self.redraw()
         if moved:
             self._reveal()
+
+    def shape(self, lines: int, gap: int = 0) -> None:
+        """How many lines each row has, and how many blank ones follow it."""
+        if (self.row_height, self.gap) != (lines + gap, gap):
+            self.row_height, self.gap = lines + gap, gap
+            self.redraw()
 
     def redraw(self) -> None:
         self._strips.clear()
@@ -149,13 +156,12 @@ class RowList(Lines, Generic[T]):
     def _row(self, index: int, under_cursor: bool, selected: bool) -> list[Strip]:
         item = self._item(index)
         lines = [] if item is None else list(self._draw(item, max(self.line_width - _GUTTER - 1, 1)))
-        lines += [Content()] * (self.row_height - len(lines))
+        lines += [Content()] * (self.row_height - self.gap - len(lines))
         marks = Content.assemble(("▸" if under_cursor else " ", KEY), ("✓ " if selected else "  ", KEY))
         component = "row-list--cursor" if under_cursor else "row-list--selected" if selected else None
         style = self.get_visual_style(component) if component else None
-        return [
-            self.strip(line.pad_left(_GUTTER) if n else marks + line, style) for n, line in enumerate(lines)
-        ]
+        lines = [marks + lines[0], *(line.pad_left(_GUTTER) for line in lines[1:])]
+        return [*(self.strip(line, style) for line in lines), *[self.strip(Content())] * self.gap]
 
     def _empty_line(self, y: int) -> Content:
         width = max(self.line_width - 2, 1)

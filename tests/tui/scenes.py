@@ -1,0 +1,91 @@
+"""The screens that snapshots and screenshots show: the demo's memories, and a queue made to order."""
+
+import os
+from contextlib import asynccontextmanager
+from unittest.mock import patch
+
+from engrim_core import clock
+from engrim_core.curation.acting import acting
+from engrim_core.records import TUI
+from engrim_core.store import open_store
+from engrim_core.store.memories import get_memory
+from engrim_tui.app import EngrimApp
+from engrim_tui.demo.agents import CLAUDE, CODEX, SCRIPT
+from engrim_tui.demo.seeding import seed
+from tests.support.driving import driving
+from tests.support.staging import converse, propose
+
+# The keys that lead to each, from the Review tab.
+SCENES = {
+    "review": [],
+    "review-light": ["ctrl+t", "j"],
+    "memories": ["2", "j"],
+    "search": [*"2/tag:payments refund type:"],
+    "pack": [*"3---", "G"],
+    "prompt": [*"3/why is the refund email missing?"],
+    "editor": [*"2je"],
+    "history": [*"2jhj"],
+    "palette": ["ctrl+p"],
+    "projects": ["P"],
+    "help": ["?"],
+    "trash": [*"2D"],
+}
+_MONGO, _MONEY = 2, 15
+
+
+@asynccontextmanager
+async def scene(name, size, folder):
+    """No model is used, and every time on screen is an age, so it looks the same on any day."""
+    with (
+        patch.dict(os.environ, ENGRIM_HOME=str(folder), ENGRIM_EMBED="off"),
+        open_store(create=True) as store,
+    ):
+        project = seed(store, str(folder))
+        _fill_queue(store, project)
+        _reword(store)
+        async with driving(EngrimApp(store, project, live=False), size) as ui:
+            await ui.press(*SCENES[name])
+            yield ui
+
+
+def _fill_queue(store, project):
+    said = {
+        agent: converse(
+            store, project, [(s.role, s.text) for s in SCRIPT if s.agent == agent], agent, minutes
+        )
+        for agent, minutes in ((CLAUDE, 12), (CODEX, 4))
+    }
+
+    def quoting(words):
+        return [
+            source._replace(quote=sentence.strip() + ".")
+            for source in (*said[CLAUDE], *said[CODEX])
+            for sentence in source.quote.split(".")
+            if words in sentence
+        ]
+
+    items = (
+        (
+            "Orders live in PostgreSQL instead of MongoDB",
+            "decision",
+            0.96,
+            "PostgreSQL",
+            ("supersedes", _MONGO),
+        ),
+        ("Never run migrations on a Friday", "feedback", 0.93, "on a Friday", (None, None)),
+        ("Calcular o frete pela API dos Correios", "decision", 0.88, "Correios", (None, None)),
+        ("Write a failing test before fixing a bug", "feedback", 0.85, "failing test", (None, None)),
+        ("Stripe can deliver a webhook twice", "gotcha", 0.78, "Stripe", (None, None)),
+        ("A refund is now one transaction", "fact", 0.03, "one transaction", (None, None)),
+        ("The migration is ready for Monday", "state", 0.02, "Monday", (None, None)),
+    )
+    for summary, kind, score, words, relation in items:
+        propose(store, project, summary, kind, score=score, sources=quoting(words), relation=relation)
+
+
+def _reword(store):
+    final = get_memory(store, _MONEY).summary
+    for hours, summary in ((80, "Prices are stored as integer cents"), (50, final)):
+        with acting(store, TUI, "edit") as action:
+            action.at = clock.ago(hours * 3600)
+            action.update(get_memory(store, _MONEY), summary=summary)
