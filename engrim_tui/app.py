@@ -45,7 +45,7 @@ class EngrimApp(Shell):
         self.drafted: set[int | None] = set()
         self.last_said = Content()
         self.guide: Callable[[int], Content] | None = None  # a line under the header
-        self.background = Background(self)
+        self.background: Background = Background(self)
         self.reload = Latest(self._reload)
         self._live = live
         self._reader, self._writer = StoreThread(store.path, "reader"), StoreThread(store.path, "writer")
@@ -64,6 +64,10 @@ class EngrimApp(Shell):
     def scope(self) -> tuple[int, ...] | None:
         """The projects whose memories are listed."""
         return None if self.all_projects else reading_scope(self.project)
+
+    @property
+    def waiting(self) -> int:
+        return self.backlog.to_review + self.backlog.unreviewed
 
     def read(self, job: Callable[[Store], T]) -> Awaitable[T]:
         return self._reader.run(job)
@@ -125,7 +129,7 @@ class EngrimApp(Shell):
 
     async def on_mount(self) -> None:
         with self.reporting():
-            await self.action_show("review" if self.backlog.to_review or self.guide else "memories")
+            await self.action_show("review" if self.waiting or self.guide else "memories")
         self.set_interval(_POLL_SECONDS, self._notice_changes)
         self.tab.call_after_refresh(lambda: self.spawn(self._after_first_paint()))
 
@@ -133,10 +137,6 @@ class EngrimApp(Shell):
         if keep := getattr(self.screen, "keep", None):
             await keep()
         self.exit()
-
-    def action_help_quit(self) -> None:
-        """Textual's answer to Ctrl+C is to name another key."""
-        self.call_later(self.run_action, "quit")
 
     def on_unmount(self) -> None:
         for task in self.pending:

@@ -6,6 +6,7 @@ import asyncio
 import contextvars
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from engrim_hooks.capture.discovery import LogFolder
     from engrim_hooks.capture.tailer import Activity, Tailer
     from engrim_tui.app import EngrimApp
+    from engrim_tui.readying import Readying
 
 _WORTH_SHOWING_BYTES = 2_000_000
 _WORTH_SHOWING_SECONDS = 0.2
@@ -25,38 +27,64 @@ class Background:
         self.progress: dict[object, tuple[str, float | None]] = {}  # a label, and the part done if known
         self.folders: list[LogFolder] | None = None  # None is every agent's own
         self.tailer: Tailer | None = None
+        self._readying: Readying | None = None
         self._app = app
         self._most_bytes = 0
+        self._stopped = False
 
     async def start(self) -> None:
         tailing = await asyncio.to_thread(import_module, "engrim_hooks.capture.tailer")
         self.tailer = tailing.Tailer(self._app.store.path, self.from_thread(self._on_activity), self.folders)
         self.tailer.start()
-        self._app.spawn(self._app.reload())
+        await self.ready_models()
         if self.folders is None:
             from engrim_tui.dialogs.welcome import welcome
 
             await welcome(self._app)
 
+    async def ready_models(self, *, asked: bool = False) -> None:
+        """Being offline is worth a notice only when the person `asked`; the status line always says."""
+
+        def finish(problem: str | None) -> None:
+            self.show("models", "searching by keyword only" if problem else None)
+            self._app.spawn(self._app.reload())
+            if asked:
+                self._app.notify(
+                    problem or "The models are ready.", severity="warning" if problem else "information"
+                )
+
+        readying = await asyncio.to_thread(import_module, "engrim_tui.readying")
+        if not (self._readying and self._readying.busy):
+            report = self.from_thread(partial(self.show, "models"))
+            self._readying = readying.Readying(self._app.store.path, report, self.from_thread(finish))
+
     def stop(self) -> None:
-        if self.tailer:
-            self.tailer.stop()
+        self._stopped = True
+        for job in (self.tailer, self._readying):
+            if job:
+                job.stop()
 
     def from_thread(self, handler: Callable[..., None]) -> Callable[..., None]:
         """`handler` in a form that another thread may call. It does not wait, so it can't block a quit."""
         loop, context = asyncio.get_running_loop(), contextvars.copy_context()
 
+        def handle(arguments: tuple[object, ...]) -> None:
+            if not self._stopped:
+                handler(*arguments)
+
         def call(*arguments: object) -> None:
             with suppress(RuntimeError):
-                loop.call_soon_threadsafe(handler, *arguments, context=context)
+                loop.call_soon_threadsafe(handle, arguments, context=context)
 
         return call
 
     def show(self, job: object, label: str | None, part: float | None = None) -> None:
         """Put a job in the status line; with no label, take it out."""
-        before = self.progress.pop(job, None)
+        before = self.progress.get(job)
         if label:
             self.progress[job] = (label, None if part is None else round(part, 2))
+        else:
+            self.progress.pop(job, None)
         if self.progress.get(job) != before:
             self._app.refresh_frame()
 

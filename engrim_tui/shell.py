@@ -8,11 +8,12 @@ import signal
 import traceback
 from collections.abc import Awaitable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, ClassVar
 
 from rich.text import Text
 from textual import events
 from textual.app import App
+from textual.binding import Binding, BindingType
 
 from engrim_core import files, locations
 from engrim_core.cleaning import shorten, strip_controls
@@ -25,6 +26,8 @@ class Shell(App[None]):
     TITLE = "engrim"
     CSS_PATH = os.path.join(os.path.dirname(__file__), "styles.tcss")
     ENABLE_COMMAND_PALETTE = False  # ours is built from the bindings
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "interrupt", priority=True)]
 
     def __init__(self, settings: Settings) -> None:
         if not os.environ.get("NO_COLOR", "unset"):
@@ -51,7 +54,9 @@ class Shell(App[None]):
         if os.name == "posix" and not self.is_headless:
             # A closed terminal is a quit like any other: drafts are kept and the demo's folder goes.
             for number in (signal.SIGTERM, signal.SIGHUP):
-                asyncio.get_running_loop().add_signal_handler(number, self.action_help_quit)
+                asyncio.get_running_loop().add_signal_handler(
+                    number, self.call_later, self.run_action, "quit"
+                )
         if self._remapped:
             self.set_keymap(self._remapped)
         for problem in self._problems:
@@ -68,6 +73,13 @@ class Shell(App[None]):
 
         self.theme = name
         save_setting("theme", name)
+
+    async def action_interrupt(self) -> None:
+        """Ctrl+C copies what is selected in a text box, and otherwise quits."""
+        if selected := getattr(self.focused, "selected_text", ""):
+            self.copy_to_clipboard(selected)
+        else:
+            await self.action_quit()
 
     def action_press(self, name: str) -> None:
         """For clicks: run an action in its turn among the keys."""

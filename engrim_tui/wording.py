@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import os
+from collections.abc import Callable, Iterable
 
 from textual.content import Content
 from textual.style import Style
 
 from engrim_core.cleaning import one_line, shorten, strip_controls
-from engrim_core.records import GLOBAL_ID, Memory, short_name
-from engrim_core.search import matched_spans
+from engrim_core.records import GLOBAL_ID, GLOBAL_NAME, Memory, short_name
 from engrim_tui.cli.output import plural
+
+Matches = Callable[[str], Iterable[tuple[int, int]]]  # where a text has what was searched for
 
 MUTED = "$foreground 62%"
 FAINT = "$foreground 25%"
@@ -31,7 +33,17 @@ _LONGEST_LINE = 400
 
 
 def literal(text: str, style: str = "") -> Content:
-    return Content.styled(strip_controls(text).expandtabs(4), style)
+    return Content.styled(printable(text).expandtabs(4), style)
+
+
+def printable(text: str) -> str:
+    """Terminals disagree on the width of joined emoji, so we draw their parts, on which they agree."""
+    return strip_controls(text).replace("\u200d", "").replace("\ufe0f", "")
+
+
+def project_name(name: str) -> str:
+    """A folder's last part, but a label whole."""
+    return short_name(name) if name == GLOBAL_NAME or os.path.isabs(name) else name
 
 
 def brief(text: str, style: str = "", limit: int = _LONGEST_LINE) -> Content:
@@ -39,8 +51,8 @@ def brief(text: str, style: str = "", limit: int = _LONGEST_LINE) -> Content:
     return literal(shorten(one_line(text[: limit * 2]), limit), style)
 
 
-def highlighted(text: Content, query: str) -> Content:
-    for start, end in matched_spans(text.plain, query) if query else ():
+def highlighted(text: Content, matches: Matches | None) -> Content:
+    for start, end in matches(text.plain) if matches else ():
         text = text.stylize(MATCH, start, end)
     return text
 
@@ -86,7 +98,7 @@ def marks_of(memory: Memory, *, with_project: bool = False) -> Content:
         (memory.unreviewed, "unreviewed", WARN),
         (memory.pinned, "★ pinned", "$text-accent"),
         (memory.excluded, "excluded", BAD),
-        (is_global or with_project, short_name(memory.project), "$text-secondary"),
+        (is_global or with_project, project_name(memory.project), "$text-secondary"),
     )
     return joined(brief(word, style, 24) for applies, word, style in marks if applies)
 

@@ -21,7 +21,7 @@ from engrim_tui.widgets.document import Document
 from engrim_tui.widgets.fields import TextField, TypeField
 from engrim_tui.widgets.page import Page
 from engrim_tui.widgets.text_box import TextBox, list_completer
-from engrim_tui.wording import WARN, literal
+from engrim_tui.wording import WARN, literal, project_name
 
 if TYPE_CHECKING:
     from engrim_tui.app import EngrimApp
@@ -54,7 +54,11 @@ class Editor(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = bindings("save", "save_only", "discard", "open", "next_pane")
 
     def __init__(self, edit: Edit) -> None:
-        title = f"Edit #{edit.memory_id}" if edit.memory_id else f"New memory in {edit.project.short_name}"
+        title = (
+            f"Edit #{edit.memory_id}"
+            if edit.memory_id
+            else f"New memory in {project_name(edit.project.name)}"
+        )
         super().__init__(f"{title} (draft)" if edit.changes else title)
         self._edit, draft = edit, edit.edited
         self.summary = TextField("Summary", draft.summary, "One line that stands alone", "summary")

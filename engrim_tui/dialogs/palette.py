@@ -63,5 +63,6 @@ async def _pick_theme(app: EngrimApp) -> None:
 # Those without a key.
 COMMANDS: dict[str, Callable[[EngrimApp], Awaitable[object]]] = {
     "App: Choose a theme": _pick_theme,
+    "Search: Install the models": lambda app: app.background.ready_models(asked=True),
     "Agents: Read past logs": welcome.offer_past_logs,
 }

@@ -12,6 +12,7 @@ from engrim_core.records import GLOBAL, Project
 from engrim_core.store import Store
 from engrim_tui.cli.output import plural
 from engrim_tui.dialogs.picker import Choice, Picker, narrowed
+from engrim_tui.wording import project_name
 
 if TYPE_CHECKING:
     from engrim_tui.app import EngrimApp
@@ -45,10 +46,10 @@ def _choices(store: Store, current: Project) -> list[Choice[Project]]:
     for project in (current, GLOBAL):
         if all(summary.project.name != project.name for summary in summaries):
             summaries.append(ProjectSummary(project, 0, 0, 0, None))
-    names = Counter(summary.project.short_name for summary in summaries)
+    names = Counter(project_name(summary.project.name) for summary in summaries)
     return [
         Choice(
-            project.short_name if names[project.short_name] == 1 else project.name,
+            project_name(project.name) if names[project_name(project.name)] == 1 else project.name,
             current if project.name == current.name else get_project(store, project.id),
             (f"{waiting:,} waiting · " if waiting else "") + plural(active, "memory", "memories"),
         )

@@ -46,6 +46,8 @@ async def offer_past_logs(app: EngrimApp, *, quietly: bool = False) -> None:
             app.background.tailer.rescan()
             await app.action_show("review")
 
+    while len(app.screen_stack) > 1:
+        await asyncio.sleep(0.2)  # a `y` that is meant for another dialog must not answer this one
     text = Content("\n").join([*lines, Content(), Content(about)])
     await app.push_screen(Confirmation("Read past logs?", text, answer, "read them", "only new turns"))
     return None

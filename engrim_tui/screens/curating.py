@@ -17,7 +17,7 @@ from engrim_tui.keys import bindings
 from engrim_tui.screens.tab import Tab
 from engrim_tui.widgets.row_list import RowList
 from engrim_tui.widgets.text_box import list_completer
-from engrim_tui.wording import KEY, count_of, joined, type_name
+from engrim_tui.wording import KEY, count_of, joined, project_name, type_name
 
 _TYPE_MEANINGS = {
     "user": "who you are and what you prefer",
@@ -177,7 +177,7 @@ class CuratingTab(Tab):
         ids = self.rows.targets
 
         async def move(project: Project) -> None:
-            past = f"Moved {{}} to {project.short_name}"
+            past = f"Moved {{}} to {project_name(project.name)}"
             await self.apply(past, lambda store, ids: editing.move(store, TUI, ids, project), ids)
 
         await pick_destination(self.app, f"Move {count_of(ids)} to", move)

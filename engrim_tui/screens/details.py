@@ -9,14 +9,25 @@ from textual.content import Content
 from engrim_core.clock import describe_age
 from engrim_core.curation.history import Revision, history
 from engrim_core.projects import get_project, reading_scope
-from engrim_core.records import Memory, Source, short_name
+from engrim_core.records import Memory, Source
 from engrim_core.search import related_memories
 from engrim_core.store import Store
 from engrim_core.store.memories import Filter, find_memory, supersession_chain
 from engrim_core.store.sources import sources_of
 from engrim_hooks.hosts import agent_title
 from engrim_tui.widgets.page import Page
-from engrim_tui.wording import MUTED, brief, highlighted, joined, literal, memory_link, tags_of, type_name
+from engrim_tui.wording import (
+    MUTED,
+    Matches,
+    brief,
+    highlighted,
+    joined,
+    literal,
+    memory_link,
+    project_name,
+    tags_of,
+    type_name,
+)
 
 _MOST_SHOWN = 8
 _PLAIN_FIELDS = ("type", "status", "tags", "links", "source", "pinned", "excluded", "reason")
@@ -29,17 +40,17 @@ class Details(NamedTuple):
     related: list[Memory]
     revisions: list[Revision]
 
-    def write_memory(self, page: Page, query: str) -> None:
+    def write_memory(self, page: Page, matches: Matches | None) -> None:
         memory = self.memory
-        page.text(highlighted(literal(memory.summary, "bold"), query))
+        page.text(highlighted(literal(memory.summary, "bold"), matches))
         if memory.detail:
             page.gap()
-            page.markdown(memory.detail, query)
+            page.markdown(memory.detail, matches)
         page.gap()
         approved = memory.approved_at and f"{describe_age(memory.approved_at)} by {_who(memory.approved_by)}"
         facts: dict[str, Content | str | None] = {
-            "tags": highlighted(tags_of(memory), query),
-            "project": short_name(memory.project),
+            "tags": highlighted(tags_of(memory), matches),
+            "project": project_name(memory.project),
             "written": f"{describe_age(memory.created_at)} by {_who(memory.origin_agent)}",
             "approved": approved,
             "rejected": memory.reason,
@@ -107,7 +118,7 @@ def write_revision(page: Page, revision: Revision) -> None:
             old, new = (_plain(name, side[name]) for side in (before, revision.after))
             page.text(literal(f"{name}: {old} → {new}", MUTED), "  ")
     if "project_id" in before:
-        page.text(literal(f"moved to {short_name(revision.memory.project)}", MUTED), "  ")
+        page.text(literal(f"moved to {project_name(revision.memory.project)}", MUTED), "  ")
 
 
 def _plain(name: str, value: object) -> str:

@@ -10,14 +10,26 @@ from textual.content import Content
 from engrim_core.review.queue import Backlog
 from engrim_tui.keys import KEYS
 from engrim_tui.screens import TABS
-from engrim_tui.wording import GOOD, KEY, MUTED, WARN, brief, clickable, gauge, joined, key_hint, spread
+from engrim_tui.wording import (
+    GOOD,
+    KEY,
+    MUTED,
+    WARN,
+    brief,
+    clickable,
+    gauge,
+    joined,
+    key_hint,
+    project_name,
+    spread,
+)
 
 if TYPE_CHECKING:
     from engrim_tui.app import EngrimApp
 
 
 def header(app: EngrimApp, width: int) -> Content:
-    project = brief("all projects" if app.all_projects else app.project.short_name, "bold")
+    project = brief("all projects" if app.all_projects else project_name(app.project.name), "bold")
     project = clickable(project.truncate(max(width // 6, 12), ellipsis=True), "app.press('project')")
     tabs = Content().join(_tab(app, number, name) for number, name in enumerate(TABS, start=1))
     brand = Content.assemble(("engrim", "bold $text-primary"), (" · ", MUTED))
@@ -57,7 +69,7 @@ def key_bar(app: EngrimApp, names: Sequence[str | tuple[str, str]], width: int) 
 
 
 def _tab(app: EngrimApp, number: int, name: str) -> Content:
-    waiting = f" {app.backlog.to_review:,}" if name == "Review" and app.backlog.to_review else ""
+    waiting = f" {_counted(app.waiting)}" if name == "Review" and app.waiting else ""
     if app.current_mode == name.lower():
         label = Content.styled(f"[{number} {name}{waiting}]", "bold $text-primary on $primary 18%")
     else:
@@ -65,11 +77,17 @@ def _tab(app: EngrimApp, number: int, name: str) -> Content:
     return clickable(label + " ", f"app.press('show_{name.lower()}')")
 
 
+def _counted(waiting: int) -> str:
+    """The backlog stops counting at a hundred."""
+    return "99+" if waiting > 99 else str(waiting)
+
+
 def _states(backlog: Backlog) -> list[Content]:
     """Whether it is safe to clear, from the longest wording to the shortest."""
-    if count := backlog.to_review:
-        wordings = (f"● {count:,} to review before /clear", f"● {count:,} to review", f"● {count:,}")
+    if backlog.to_review:
+        count = _counted(backlog.to_review)
+        wordings = (f"● {count} to review before /clear", f"● {count} to review", f"● {count}")
         return [Content.styled(text, WARN) for text in wordings]
     mark, style = ("✓", GOOD) if backlog.safe_to_clear else ("○", MUTED)
-    short = "safe to clear" if backlog.safe_to_clear else backlog.message
+    short = "safe to clear" if backlog.safe_to_clear else "no log read yet"
     return [brief(text, style) for text in (f"{mark} {short}", mark)]

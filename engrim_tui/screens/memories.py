@@ -14,6 +14,7 @@ from textual.content import Content
 from engrim_core import filters
 from engrim_core.clock import describe_age
 from engrim_core.records import Memory
+from engrim_core.search import matched_spans
 from engrim_core.store.memories import ORDERS, Filter, count_tags, get_memories, origin_agents
 from engrim_hooks.hosts import canonical_name
 from engrim_tui import wording
@@ -26,6 +27,7 @@ from engrim_tui.widgets.page import Page
 from engrim_tui.widgets.row_list import RowList
 from engrim_tui.widgets.text_box import TextBox
 from engrim_tui.wording import KEY, MUTED, TYPE_WIDTH, WARN, brief, joined, marks_of, spread, type_label
+from engrim_tui.workers import Latest
 
 # The first screenful is drawn before the rest is listed, so that a large store opens as fast as a small one.
 _FIRST_ROWS = 200
@@ -49,7 +51,9 @@ class MemoriesTab(TidyingTab):
         self._query = filters.Query()
         self._listed: object = None  # what the rows are the answer to
         self._partial = False
-        self._values: dict[str, list[str]] = {}
+        self._values: dict[str, list[str]] = {}  # the tags and agents to offer
+        self._values_as_of: object = None
+        self._count_values = Latest(self._load_values)
 
     def body(self) -> ComposeResult:
         with Container(id="body"):
@@ -90,8 +94,6 @@ class MemoriesTab(TidyingTab):
         limit = _FIRST_ROWS if fresh and not query.words else -1
         ids = await self.app.read(lambda store: filters.find_ids(store, *asked, limit))
         self._query, self._listed, self._partial = query, asked, len(ids) == limit
-        if not fresh:
-            self._values = {}
         self.rows.when_empty = self._nothing_found()
         self.rows.show(ids, from_top=fresh)
         self.set_class(not ids, "-empty")
@@ -101,13 +103,13 @@ class MemoriesTab(TidyingTab):
 
     async def load_preview(self) -> None:
         self._label()
-        memory_id, words = self.rows.current_id or 0, self._query.words
+        memory_id, matches = self.rows.current_id or 0, self._matches
         details = await self.app.read(lambda store: gather(store, memory_id))
         if details is None:
             return
 
         def write(page: Page) -> None:
-            details.write_memory(page, words)
+            details.write_memory(page, matches)
             if self.app.size.width < WIDE:
                 details.write_relatives(page)
 
@@ -124,6 +126,11 @@ class MemoriesTab(TidyingTab):
 
     async def action_search(self) -> None:
         self.set_focus(self.box)
+
+    async def action_next_pane(self) -> None:
+        if self.typing and self.box.value:
+            await self._count_values()
+        await super().action_next_pane()
 
     async def action_open(self) -> None:
         await (self.find(self.box.value) if self.typing else self.action_edit())
@@ -156,6 +163,11 @@ class MemoriesTab(TidyingTab):
         await self.app.push_screen(Picker("Sort by", orders, sort))
 
     @property
+    def _matches(self) -> wording.Matches | None:
+        words = self._query.words
+        return partial(matched_spans, query=words, store=self.app.store) if words else None
+
+    @property
     def _in_trash(self) -> bool:
         return self._query.narrow(()).statuses == ("deleted",)
 
@@ -170,7 +182,7 @@ class MemoriesTab(TidyingTab):
         return {}
 
     def _draw(self, memory: Memory, width: int) -> list[Content]:
-        summary = wording.highlighted(brief(memory.summary), self._query.words)
+        summary = wording.highlighted(brief(memory.summary), self._matches)
         notes = [
             Content.styled("✎ draft", KEY) if memory.id in self.app.drafted else None,
             marks_of(memory, with_project=self.app.all_projects),
@@ -185,19 +197,17 @@ class MemoriesTab(TidyingTab):
         return filters.complete(text, self._values_of)
 
     def _values_of(self, field: str) -> list[str]:
-        """Counting tags reads every memory, so they are offered as soon as that is done, not before."""
-        if field not in self._values:
-            self._values[field] = []
-            self.app.spawn(self._load_values(field))
-        return self._values[field]
+        """Counting reads every memory, so it waits until a tag or an agent is being typed."""
+        self.app.spawn(self._count_values())
+        return self._values.get(field, [])
 
-    async def _load_values(self, field: str) -> None:
+    async def _load_values(self) -> None:
         within = Filter(self.app.scope, ())
-        if field == "tag":
-            self._values[field] = [tag for tag, _ in await self.app.read(partial(count_tags, within=within))]
-        else:
-            self._values[field] = await self.app.read(partial(origin_agents, within=within))
-        self.box.offer_completions()
+        if (now := (within, self.app.store.change_counter())) != self._values_as_of:
+            tags = await self.app.read(partial(count_tags, within=within))
+            agents = await self.app.read(partial(origin_agents, within=within))
+            self._values, self._values_as_of = {"tag": [tag for tag, _ in tags], "agent": agents}, now
+            self.box.offer_completions()
 
     def _nothing_found(self) -> list[Content]:
         other = "this project" if self.app.all_projects else "all projects"

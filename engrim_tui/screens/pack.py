@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -26,7 +27,7 @@ from engrim_tui.widgets.document import Document
 from engrim_tui.widgets.page import Page
 from engrim_tui.widgets.row_list import RowList
 from engrim_tui.widgets.text_box import TextBox
-from engrim_tui.wording import GOOD, MUTED, WARN, brief, gauge, joined, spread, type_label
+from engrim_tui.wording import GOOD, MUTED, WARN, brief, gauge, joined, project_name, spread, type_label
 
 _BUDGET_STEP = 250
 _NO_PACK = Pack("", [], 0, 0, (), None)
@@ -98,7 +99,9 @@ class PackTab(CuratingTab):
     async def load_preview(self) -> None:
         inside = sum(e.included for e in self._verdicts.values()) if self._prompt else len(self.pack.memories)
         self.rows.label(f"{inside:,} in · {len(self.rows.ids) - inside:,} left out", self.position())
-        when = "with this prompt" if self._prompt else f"at the start, in {self.app.project.short_name}"
+        when = (
+            "with this prompt" if self._prompt else f"at the start, in {project_name(self.app.project.name)}"
+        )
         self.text.label(joined([Content(f"What {self.host.title} is told"), when], " "))
         sent, marked = self.sent, self.rows.current_id
 
@@ -158,7 +161,9 @@ class PackTab(CuratingTab):
     async def action_budget(self) -> None:
         from engrim_tui.dialogs.asking import Question
 
-        note = f"In characters; now {self.pack.budget:,}. It is saved for {self.app.project.short_name}."
+        note = (
+            f"In characters; now {self.pack.budget:,}. It is saved for {project_name(self.app.project.name)}."
+        )
         await self.app.push_screen(Question("Budget", self._save, note=note))
 
     @property
@@ -174,12 +179,12 @@ class PackTab(CuratingTab):
         from engrim_core.settings.saving import save_setting
 
         project = self.app.project
-        save_setting("budget", typed.replace(",", "").replace(".", "").replace(" ", ""), project)
+        save_setting("budget", re.sub(r"[,. ](?=\d{3}\b)", "", typed), project)
         self._trial = None
         await self.reload()
         if (origin := load_settings(project).origins["budget"]).startswith("ENGRIM_"):
             raise Refusal(f"the budget is saved, but {origin} overrides it: unset that")
-        self.app.say(f"Saved a budget of {self.pack.budget:,} characters for {project.short_name}")
+        self.app.say(f"Saved a budget of {self.pack.budget:,} characters for {project_name(project.name)}")
 
     def _gauge(self, width: int) -> Content:
         pack = self.pack

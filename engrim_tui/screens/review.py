@@ -12,8 +12,9 @@ from textual.content import Content
 
 from engrim_core.clock import describe_age
 from engrim_core.curation import settling
-from engrim_core.records import TUI, Memory, short_name
+from engrim_core.records import TUI, Memory
 from engrim_core.review.queue import Queue, QueueItem, load_queue, queue_items
+from engrim_core.review.steadying import steadied
 from engrim_hooks.hosts import agent_title
 from engrim_tui.keys import TOPICS, bindings
 from engrim_tui.screens.evidence import gather, relation_note
@@ -21,7 +22,19 @@ from engrim_tui.screens.joining import JoiningTab
 from engrim_tui.screens.tab import TALL
 from engrim_tui.widgets.document import Document
 from engrim_tui.widgets.row_list import RowList
-from engrim_tui.wording import GOOD, KEY, MUTED, TYPE_WIDTH, WARN, brief, count_of, joined, spread, type_label
+from engrim_tui.wording import (
+    GOOD,
+    KEY,
+    MUTED,
+    TYPE_WIDTH,
+    WARN,
+    brief,
+    count_of,
+    joined,
+    project_name,
+    spread,
+    type_label,
+)
 
 _FOLD = -1
 
@@ -40,6 +53,7 @@ class ReviewTab(JoiningTab):
         self.proposal = Document(id="proposal")
         self.pack = Document("The pack, once approved", id="aside")
         self._queue = Queue([], [])
+        self._scope: tuple[int, ...] | None = ()
         self._unfolded = False
 
     def body(self) -> ComposeResult:
@@ -77,13 +91,17 @@ class ReviewTab(JoiningTab):
 
     async def load(self) -> None:
         scope = None if self.app.all_projects else (self.app.project.id,)
-        self._queue = queue = await self.app.read(lambda store: load_queue(store, scope))
-        # With nothing else to do, the cursor rests on the fold; it must not stay there when work arrives.
-        resting = self.rows.ids[:1] == [_FOLD] and self.rows.cursor == 0
+        ranked = await self.app.read(lambda store: load_queue(store, scope))
+        self._queue = queue = steadied(ranked, self._queue.likely if scope == self._scope else [])
+        chose_fold = self.rows.current_id == _FOLD and self.rows.cursor > 0
         fold = [_FOLD, *(queue.folded if self._unfolded else ())] if queue.folded else []
         self.on_resize()
         self.rows.when_empty = self._all_clear()
-        self.rows.show([*queue.likely, *fold], from_top=resting)
+        self.rows.show([*queue.likely, *fold], from_top=scope != self._scope)
+        self._scope = scope
+        # The cursor rests on the fold only while there is nothing else to do.
+        if self.rows.current_id == _FOLD and queue.likely and not chose_fold:
+            self.rows.move_to(0)
         self.set_class(not self.rows.ids, "-empty")
 
     async def load_preview(self) -> None:
@@ -146,7 +164,7 @@ class ReviewTab(JoiningTab):
         line = type_label(memory.type, TYPE_WIDTH) + brief(memory.summary)
         score = Content.styled("  " if memory.score is None else f"{min(item.score * 100, 99):2.0f}", MUTED)
         notes = [
-            brief(short_name(memory.project), "$text-secondary", 20) if self.app.all_projects else None,
+            brief(project_name(memory.project), "$text-secondary", 20) if self.app.all_projects else None,
             relation_note(item),
             Content.styled(f"×{len(item.sources)}", KEY) if len(item.sources) > 1 else None,
             Content.styled("in use", WARN) if memory.unreviewed else None,

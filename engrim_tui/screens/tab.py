@@ -116,8 +116,11 @@ class Tab(Screen[None]):
     async def action_leave_box(self) -> None:
         await self.app.run_action("open", self)
 
-    def action_next_pane(self) -> None:
-        if not (isinstance(self.focused, TextBox) and self.focused.accept_completion()):
+    async def action_next_pane(self) -> None:
+        # If a Tab that found nothing to complete left the box, the next letters would be commands.
+        if isinstance(self.focused, TextBox) and self.focused.value:
+            self.focused.accept_completion()
+        else:
             self.focus_next()
 
     async def action_undo(self) -> None:

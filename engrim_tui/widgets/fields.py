@@ -18,7 +18,9 @@ from engrim_tui.wording import MUTED, clickable, type_label, type_name
 
 class TextField(TextArea):
     def __init__(self, title: str, text: str, hint: str, id: str) -> None:
-        super().__init__(text, placeholder=hint, highlight_cursor_line=False, id=id, classes="pane")
+        super().__init__(
+            strip_controls(text), placeholder=hint, highlight_cursor_line=False, id=id, classes="pane"
+        )
         self.cursor_blink = False
         self.border_title = title
 
@@ -40,9 +42,13 @@ class TypeField(Widget, can_focus=True):
 
     def __init__(self, value: str) -> None:
         super().__init__(classes="pane")
-        self.value = value if value in TYPES else "feedback" if value == "rule" else "fact"
+        self.value = "feedback" if value.lower() == "rule" else value.lower()  # `$EDITOR` may give any word
         self.auto_links = False
         self.border_title = "Type"
+
+    @property
+    def _index(self) -> int:
+        return TYPES.index(self.value) if self.value in TYPES else -1
 
     def render(self) -> Content:
         def option(name: str) -> Content:
@@ -53,14 +59,14 @@ class TypeField(Widget, can_focus=True):
         return Content(" " if self.size.width < 76 else "  ").join(map(option, TYPES))
 
     def on_key(self, event: events.Key) -> None:
-        after = TYPES.index(self.value) + 1
+        after = self._index + 1
         for name in (*TYPES[after:], *TYPES[:after]):
             if type_name(name)[0] == event.character:
                 return self.action_choose(name)
         return None
 
     def action_turn(self, distance: int) -> None:
-        self.action_choose(TYPES[(TYPES.index(self.value) + distance) % len(TYPES)])
+        self.action_choose(TYPES[(self._index + distance) % len(TYPES)])
 
     def action_choose(self, name: str) -> None:
         self.value = name

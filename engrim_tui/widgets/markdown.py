@@ -12,8 +12,7 @@ from rich.style import Style
 from rich.theme import Theme
 from textual.content import Content
 
-from engrim_core.cleaning import strip_controls
-from engrim_tui.wording import MUTED
+from engrim_tui.wording import MUTED, printable
 
 # Rich draws in the terminal's numbered colours, which we trade for the theme's.
 _COLOURS = ("", "$text-error", "$text-success", "$text-accent", "$text-primary", "$text-secondary")
@@ -33,12 +32,12 @@ _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "ta
 @lru_cache(maxsize=32)
 def render_markdown(source: str, width: int) -> list[Content]:
     document = Markdown("", code_theme="ansi_dark", hyperlinks=False)
-    document.parsed = _PARSER.parse(strip_controls(source))
+    document.parsed = _PARSER.parse(printable(source))
     for token in (child for block in document.parsed for child in block.children or ()):
         if token.type == "softbreak":
             token.type = "hardbreak"
     lines = [
-        Content.assemble(*((strip_controls(part.text), _restyled(part.style)) for part in line)).rstrip()
+        Content.assemble(*((printable(part.text), _restyled(part.style)) for part in line)).rstrip()
         for line in _CONSOLE.render_lines(document, _CONSOLE.options.update_width(width), pad=False)
     ]
     return [line for number, line in enumerate(lines) if line or (number and lines[number - 1])]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from textual.content import Content
 
 from engrim_core.diffs import diff_lines
-from engrim_tui.wording import BAD, FAINT, GOOD, MUTED, highlighted, literal
+from engrim_tui.wording import BAD, FAINT, GOOD, MUTED, Matches, highlighted, literal
 
 # More would take a noticeable time to lay out, on every move of the cursor.
 LONGEST_TEXT = 12_000
@@ -48,10 +48,10 @@ class Page:
                 line = line.stylize(f"bold on {ground} 18%", start, end)
             self.text(line, Content.styled("+ " if sign == "+" else "− ", f"bold {colour}"))
 
-    def markdown(self, source: str, query: str = "") -> None:
+    def markdown(self, source: str, matches: Matches | None = None) -> None:
         from engrim_tui.widgets.markdown import render_markdown
 
-        self.lines += [highlighted(ln, query) for ln in render_markdown(source[:LONGEST_TEXT], self.width)]
+        self.lines += [highlighted(ln, matches) for ln in render_markdown(source[:LONGEST_TEXT], self.width)]
         if len(source) > LONGEST_TEXT:
             self.text(literal(_rest(len(source)), MUTED))
 

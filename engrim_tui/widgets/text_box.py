@@ -26,7 +26,9 @@ class TextBox(Input):
         complete: Completer | None = None,
         id: str | None = None,
     ) -> None:
-        super().__init__(value, placeholder=hint, select_on_focus=False, id=id, classes="pane")
+        super().__init__(
+            strip_controls(value), placeholder=hint, select_on_focus=False, id=id, classes="pane"
+        )
         self.cursor_blink = False
         self.border_title = brief(title) if title else None
         self._complete = complete

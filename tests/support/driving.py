@@ -60,18 +60,22 @@ class Driver:
         await self.rest()
 
     async def rest(self):
-        calm = 0
+        calm, deadline = 0, time.monotonic() + 120
         while calm < _REST_ROUNDS and self.app.is_running and not self.app._exit:
-            busy = await self._turn()
+            assert time.monotonic() < deadline, "the app never came to rest"
+            busy = await asyncio.wait_for(self._turn(), 120)
             calm = 0 if busy else calm + 1
 
     async def until(self, condition, seconds=60):
-        """The limit only stops a hang: it measures nothing."""
+        await self.soon(condition, seconds)
+        await self.rest()
+
+    async def soon(self, condition, seconds=60):
+        """Wait for text on screen, or for a function to be true. The limit only stops a hang."""
         deadline = time.monotonic() + seconds
         while not (condition in self.text if isinstance(condition, str) else condition()):
             assert time.monotonic() < deadline, f"it never happened:\n{self.text}"
             await asyncio.sleep(0.02)
-        await self.rest()
 
     async def _turn(self):
         app, reached = self.app, asyncio.Event()

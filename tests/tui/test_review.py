@@ -125,6 +125,14 @@ async def test_an_arrival_does_not_move_the_cursor(opened, propose, now):
     assert (now(reading).status, now(arrival).status) == ("active", "candidate")
 
 
+async def test_what_is_learned_from_one_key_does_not_reshuffle_the_rows(opened, propose):
+    kinds = ("fact", "decision")
+    items = [propose(f"{kinds[n % 2]} {n}", kinds[n % 2], score=0.8 - n / 1000) for n in range(16)]
+    async with opened() as ui:
+        await ui.type("ra" * 5)
+        assert ui.rows.ids == [item.id for item in items[10:]]
+
+
 async def test_all_projects_shows_every_queue_and_agents_writes(opened, store, remember):
     blog = save_project(store, named_project(store, "blog"))
     staging.propose(store, blog, "Posts are Markdown")

@@ -1,0 +1,91 @@
+"""The app with the real tailer and scanner."""
+
+import os
+
+import pytest
+
+from engrim_core import clock
+from engrim_core.pack import build_pack
+from engrim_core.review.queue import load_queue, queue_items
+from engrim_hooks.capture import consent
+from engrim_tui.demo import open_demo
+from tests.support.driving import driving
+from tests.support.logs import ClaudeLog
+
+DECISION = "We decided to use PostgreSQL for orders instead of MongoDB."
+
+
+async def test_a_decision_appended_to_a_log_arrives_with_its_quote(opened, shop, store, project):
+    consent.answer_past_logs(store, True)
+    log = ClaudeLog(shop)
+    async with opened(live=True) as ui:
+        await ui.press("1")
+        log.user(DECISION)
+        await ui.until("▌We decided to use PostgreSQL")
+        assert build_pack(store, project).text == ""
+        await ui.press("a")
+    assert "PostgreSQL" in build_pack(store, project).text
+
+
+@pytest.mark.parametrize("answer", ["y", "n"])
+async def test_the_first_run_names_the_logs_and_asks_before_reading_them(opened, shop, store, answer):
+    ClaudeLog(shop).user(DECISION, timestamp=clock.ago(600))
+    async with opened(live=True) as ui:
+        await ui.until("Read past logs?")
+        assert "Claude Code     1 log" in ui.text
+        await ui.until(lambda: ui.app.background.tailer.checked_at)
+        assert store.value("SELECT count(*) FROM turns") == 0
+        await ui.press(answer)
+        if answer == "y":
+            await ui.until(lambda: store.value("SELECT count(*) FROM turns") == 1)
+    assert consent.past_logs_answer(store) == (answer == "y")
+
+
+async def test_with_no_model_and_no_network_it_searches_by_keyword_and_says_so(opened, remember):
+    remember("Orders live in PostgreSQL")
+    async with opened(live=True) as ui:
+        await ui.until("searching by keyword only")
+        await ui.type("/orders")
+        assert len(ui.rows.ids) == 1
+        assert not ui.notices
+        await ui.press("ctrl+p", *"install the models", "enter")
+        await ui.until(lambda: ui.notices)
+
+
+async def test_memories_from_before_the_model_are_found_by_a_paraphrase(opened, remember, request, store):
+    orders = remember("Orders live in PostgreSQL")
+    remember("Photos are WebP")
+    request.getfixturevalue("vectors")
+    async with opened(live=True) as ui:
+        await ui.until(lambda: store.value("SELECT count(*) FROM vectors") == 2)
+        await ui.type("/purchases database")
+        assert ui.rows.current_id == orders.id
+
+
+async def test_the_demo_shows_its_story_and_leaves_nothing_behind(home, monkeypatch):
+    monkeypatch.setenv("ENGRIM_DB", str(home / "mine.db"))
+    with open_demo(pace=0) as app:
+        folder = os.path.dirname(app.store.path)
+
+        def items():
+            return queue_items(app.store, load_queue(app.store, None).likely)
+
+        async with driving(app) as ui:
+            await ui.until(lambda: any(len(item.sources) == 2 for item in items()))
+            await ui.until(lambda: any("Correios" in item.memory.summary for item in items()))
+            await ui.until(lambda: len(ui.rows.ids) >= len(items()) >= 5)
+            reversal = next(item for item in items() if "PostgreSQL" in item.memory.summary)
+            assert (reversal.relation.kind, reversal.related.summary) == (
+                "supersedes",
+                "Orders live in MongoDB",
+            )
+            await ui.press("3")
+            assert "PostgreSQL" not in ui.pane("#main")
+            await ui.press("1")
+            ui.rows.go_to(reversal.memory.id)
+            await ui.press("s", "3")
+            assert "PostgreSQL" in ui.pane("#main")
+            assert "What you approved is in the pack now" in ui.text
+    assert not os.path.exists(folder)
+    assert [path for path in home.rglob("*") if "models" not in path.parts and path.is_file()] == []
+    assert os.environ["ENGRIM_DB"] == str(home / "mine.db")
