@@ -6,12 +6,13 @@ from engrim_core.cleaning import one_line, shorten
 from engrim_core.curation import settling
 from engrim_core.exchange import shapes
 from engrim_core.records import CLI
+from engrim_core.review.learning import load_taste, reset_learning
 from engrim_core.review.queue import QueueItem, backlog, load_queue, queue_items
 from engrim_core.settings import load_settings
 from engrim_hooks.hosts import agent_title
 from engrim_tui.cli.command import GLOBALLY, IDS, JSON, PROJECT, Call, Group, count, memory_id, option, switch
 from engrim_tui.cli.curating import report
-from engrim_tui.cli.output import print_json, say
+from engrim_tui.cli.output import plural, print_json, say
 
 GROUP = Group("Review")
 
@@ -20,6 +21,7 @@ GROUP = Group("Review")
     "review",
     option("-k", type=count, help="show only the best so many"),
     switch("--all", help="the queues of every project"),
+    switch("--lapsed", help="list instead what waited so long that it left the queue"),
     switch("--strict", "--gate", help="exit 2 if something should be reviewed before clearing"),
     JSON,
     PROJECT,
@@ -29,12 +31,18 @@ def review(call: Call) -> int:
     """List what waits for approval, best first."""
     scope = None if call.args.all else (call.project.id,)
     queue, state = load_queue(call.store, scope), backlog(call.store, scope)
-    items = queue_items(call.store, [*queue.likely, *queue.folded][: call.args.k])
-    folded = set(queue.folded)
+    listed = queue.lapsed if call.args.lapsed else [*queue.likely, *queue.folded]
+    items = queue_items(call.store, listed[: call.args.k])
+    folded = {*queue.folded, *queue.lapsed}
     if call.args.json:
         candidates = [shapes.candidate(item) | {"folded": item.memory.id in folded} for item in items]
         print_json(
-            {"project": call.project.name, "safe_to_clear": state.safe_to_clear, "candidates": candidates}
+            {
+                "project": call.project.name,
+                "safe_to_clear": state.safe_to_clear,
+                "candidates": candidates,
+                "lapsed": len(queue.lapsed),
+            }
         )
     else:
         say(f"{'All projects' if call.args.all else call.project.name}: {state.message}")
@@ -42,6 +50,8 @@ def review(call: Call) -> int:
             if [item.memory.id] == queue.folded[:1]:
                 say("Older or less likely:")
             _print_item(item, call.args.all)
+        if queue.lapsed and not call.args.lapsed:
+            say(f"{len(queue.lapsed):,} more lapsed: `review --lapsed` lists them")
     strict = call.args.strict or load_settings(call.project).strict
     return 2 if strict and state.to_review else 0
 
@@ -74,6 +84,24 @@ def approve(call: Call) -> None:
 def reject(call: Call) -> None:
     """Reject queue items. They are not proposed again."""
     report(call, settling.reject(call.store, CLI, call.args.ids, call.args.reason))
+
+
+@GROUP.command(
+    "learning",
+    switch("--reset", help="forget them, and rank as on the first day"),
+    JSON,
+    example="learning --reset",
+)
+def learning(call: Call) -> None:
+    """Show how many of your approvals and rejections shape the queue's order."""
+    taste = reset_learning(call.store) if call.args.reset else load_taste(call.store)
+    choices = f"{plural(taste.approved, 'approval')} and {plural(taste.rejected, 'rejection')}"
+    if call.args.json:
+        print_json({"approved": taste.approved, "rejected": taste.rejected, "reset": call.args.reset})
+    elif call.args.reset:
+        say(f"The ranking has forgotten {choices}. What you rejected still stays out.")
+    else:
+        say(f"The ranking has learned from {choices}.")
 
 
 def _print_item(item: QueueItem, with_project: bool) -> None:

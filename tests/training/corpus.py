@@ -1,9 +1,12 @@
 """The labelled turns, and how they are split so that no owner is on both sides."""
 
+import itertools
 import json
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
+
+from engrim_core.records import Turn
 
 EXAMPLES = Path(__file__).with_name("examples.txt")
 
@@ -18,6 +21,7 @@ class Labelled(NamedTuple):
     kind: str | None
     evidence: str | None
     lang: str = ""
+    previous: Turn | None = None
 
     def overlaps_evidence(self, start, end):
         place = self.text.find(self.evidence) if self.evidence else -1
@@ -30,7 +34,7 @@ def load_turns(path):
     if not path.is_file():
         raise SystemExit(f"there is no file {path}: name the labelled turns, as docs/scanner.md describes")
     rows = map(json.loads, filter(None, path.read_text(encoding="utf-8").split("\n")))
-    return [
+    turns = [
         Labelled(
             *(row["id"], row["source"].partition("/")[0], row["conversation"], row["role"], row["text"]),
             *(
@@ -42,16 +46,30 @@ def load_turns(path):
         )
         for row in rows
     ]
+    return turns[:1] + [
+        turn._replace(previous=Turn(before.role, before.text))
+        if before.conversation == turn.conversation
+        else turn
+        for before, turn in itertools.pairwise(turns)
+    ]
 
 
-def load_examples():
+def load_examples(turns):
+    """Our own examples. Each borrows a real turn's context, so that having none does not give it away."""
+    contexts = {
+        role: itertools.cycle([t.previous for t in turns if t.role == role][::3])
+        for role in ("user", "assistant")
+    }
     examples = []
     for line in EXAMPLES.read_text(encoding="utf-8").splitlines():
         if line.startswith("["):
             roles, kind = line.strip("[]").split(": ")
         elif line and not line.startswith("#"):
             label = (False, None, None) if kind == "none" else (True, kind, line)
-            examples += [Labelled("", "", "", role, line, *label) for role in roles.split()]
+            examples += [
+                Labelled("", "", "", role, line, *label, previous=next(contexts[role]))
+                for role in roles.split()
+            ]
     return examples
 
 

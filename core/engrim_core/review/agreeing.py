@@ -32,7 +32,7 @@ _CHOOSING = word_set("USE SWITCH INSTEAD KEEP DROP DECIDED ALWAYS RULE AVOID")
 # Agreeing to these gets a job done, and settles nothing for later.
 _CHORES = word_set("""
     commit push pr proceed continue start begin next ready check look investigate review rerun try fix now
-    first show explain
+    first show explain merge kill address addressing tackle
 """)
 _ORDINALS = {"first": "1", "second": "2", "third": "3"}
 _AGREED = 1.2  # the least margin of a proposal that was agreed to
@@ -71,7 +71,8 @@ def chosen_option(turn: Turn, reply: str) -> list[Find]:
         option = named or (line[2:] if line[:2].lower() in (f"{labels[0]}.", f"{labels[0]})") else "")
         if len(option.split()) >= 2 and not sentence.asks:
             draft = write_draft(_without_advice(option.lstrip(" :.—–-")), "decision")
-            return [Find(turn, sentence.text, draft, score_of(_AGREED))]
+            is_chore = not (_CHORES | {"run"}).isdisjoint(read_words(draft.summary)[:1])
+            return [] if is_chore else [Find(turn, sentence.text, draft, score_of(_AGREED))]
     return []
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from itertools import pairwise
 
 from engrim_core.lean import NamedTuple
 from engrim_core.review.language import table, tokens, word_set
@@ -11,30 +12,33 @@ from engrim_core.review.names import RIVALS, SPELLINGS
 _LONGEST = 1_000
 
 # Words that a restatement may add or leave out freely.
-LIGHT = word_set("""
-    the a an we i you our us my your it its they them this that these those there here is are was were be been
-    being do does did have has had will would shall should must need needs to of by as and so also just please
-    really actually now ok yes let's let going go goes decided decide decision chose choose chosen agreed
-    settled opted picked adopt adopted use uses using used always ever remember rule make sure want wants
-    prefer like think keep keeps kept stay stays stick sticking live lives store stores stored storing
-    run runs running get gets got set put all any every each both which again still then switch switched
-    switching move moves moved moving migrate migrated replace replaced replaces change changed back
-    forward note mind turns out told said already anymore longer handle handled handles done thing way
-    project codebase repository service ( " = → ! ? can anything something called got it's
+_LIGHT = word_set("""
+    the a an we i you our us my your it its they them this that these those there here is are was were be
+    been being do does did have has had will would shall should must can need needs to of by as and so also
+    just please really actually now ok yes let's let going go goes decided decide decision chose choose
+    chosen agreed settled opted picked adopt adopted use uses using used always ever remember rule make sure
+    want wants prefer like think keep keeps kept stay stays stick sticking live lives store stores stored
+    storing run runs running get gets got set put all any every each both which again still then back
+    forward note mind turns told said already anymore longer done anything something instead than forget
+    away enable enabled include allow allowed allows permitted turn turned because since otherwise but , ; :
+    — ( " = → ! ?
 """)
+_SAID_OF_ANY_PROJECT = word_set("project codebase repository service")
 _SCOPES = word_set("for in on at with into from during per inside under within across when whenever if while")
+_AUXILIARIES = word_set("is are was were be must should can will do does may")
 _NEGATORS = word_set("""
     not never no nor avoid avoiding stop stopped drop dropping remove removing ditch abandon against disable
-    forbid ban skip reject
+    forbid ban skip reject exclude
 """)
-_NEGATORS_AFTER = word_set("""
-    dropped removed abandoned rejected forbidden banned prohibited disabled deprecated off ditched ruled
-""")
-_AFFIRMERS = word_set("enable enabled allow allowed allows permitted turn turned")
+_NEGATORS_AFTER = word_set(
+    "dropped removed abandoned rejected forbidden banned prohibited disabled deprecated off"
+)
+_SHOUTED = word_set("always must should all any every do is are be the only and")
 _REASONS = word_set("because since otherwise")
 _BREAKS = word_set(", ; : — but")
 _CHANGES = word_set("switch switched switching move moved moving moves migrate migrated change changed")
-_REPLACES = word_set("replace replaced replacing swap swapped")
+_REPLACES = word_set("replace replaced replacing replaces swap swapped")
+_CHOOSES = word_set("use using prefer chose choose go switch adopt decided")
 # Words that bound or order a statement: two statements that differ in one never say the same.
 _LIMITS = table("""
     only solely=only; except unless=except; before=before; after=after; until=until; least minimum=least;
@@ -47,14 +51,17 @@ class Word(NamedTuple):
     stem: str
     affirmed: bool
     part: str  # main; scope (`for orders`); alternative (`instead of X`); reason (`because …`)
-    named: bool  # a product, an identifier or a proper noun
     after: str  # the preposition that it follows, if any
+    named: bool  # a product, an identifier or a proper noun
 
 
 class Claim(NamedTuple):
     words: tuple[Word, ...]
     numbers: tuple[str, ...]
     limits: frozenset[str]
+    modals: frozenset[str]  # can, must
+    passive: bool
+    chooses: bool  # it opens with a choice (`Use X…`), not with a subject (`X is…`)
 
     def stems(self, *parts: str) -> set[str]:
         return {word.stem for word in self.words if word.part in parts}
@@ -63,19 +70,26 @@ class Claim(NamedTuple):
 @lru_cache(maxsize=4096)
 def read_claim(text: str) -> Claim:
     text = text[:_LONGEST].replace("`", "").replace("++", "pp").replace("C#", "Csharp")
-    capitalised = {word.strip(".,;:()").lower() for word in text.split()[1:] if not word.islower()}
+    found, names = _plain_tokens(text), _capitalised(text)
     words: list[Word] = []
-    numbers, limits = [], set()
-    for clause in _clauses(_plain_tokens(text)):
-        for token, affirmed, part, after in _read_clause(clause):
-            if token in _LIMITS:
-                limits |= {_LIMITS[token]} if part != "reason" else set()
-            elif token[0].isdigit():
-                numbers += [token if affirmed else f"not {token}"] if part in ("main", "scope") else []
+    numbers, limits = [], {sign for sign in "<>" if sign in text.replace("->", "")}
+    for clause in _clauses(found):
+        for token, affirmed, part, after in _read_clause(clause, names):
+            if part != "reason" and token in _LIMITS:
+                limits.add(_LIMITS[token])
+            elif part in ("main", "scope") and token[0].isdigit():
+                numbers.append(token if affirmed else f"not {token}")
             else:
-                named = token in RIVALS or token in capitalised or not token.replace("-", "").isalpha()
-                words.append(Word(stem(token), affirmed, part, named, after))
-    return Claim(tuple(words), tuple(numbers), frozenset(limits))
+                named = token in RIVALS or token in names or not token.replace("-", "").isalpha()
+                words.append(Word(stem(token), affirmed, part, after, named))
+    return Claim(
+        tuple(words),
+        tuple(numbers),
+        frozenset(limits),
+        modals=frozenset(() if "not" in found else ("can", "must")).intersection(found),
+        passive=any(a in _AUXILIARIES and b.endswith("ed") for a, b in pairwise(found)),
+        chooses=not _CHOOSES.isdisjoint(found[:3]),
+    )
 
 
 def stem(word: str) -> str:
@@ -89,65 +103,89 @@ def stem(word: str) -> str:
     return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
 
 
+def _capitalised(text: str) -> set[str]:
+    """`Go` and `PUT` in the middle of a sentence are names, not verbs. Shouting is not."""
+    if text.isupper():
+        return set()
+    words = (word.strip('.,;:()"!') for before, word in pairwise(text.split()) if before[-1] not in ".:!?")
+    return {
+        word.lower() for word in words if word != word.lower() and word.partition("'")[0] != "I"
+    } - _SHOUTED
+
+
 def _plain_tokens(text: str) -> list[str]:
-    plain = []
+    plain: list[str] = []
     for token in tokens(text):
         number = token.rstrip("abcdefghijklmnopqrstuvwxyz") if token[0].isdigit() else token
-        unit = token[len(number) :]
-        plain += [number, "seconds" if unit == "s" else unit] if unit else [token.removesuffix("'s") or token]
+        if unit := token[len(number) :]:
+            plain += [number, "seconds" if unit == "s" else unit]
+        elif token != "out" or plain[-1:] != ["turns"]:
+            plain.append(token.removesuffix("'s") or token)
     return [SPELLINGS.get(token, token) for token in plain]
 
 
 def _clauses(found: list[str]) -> list[list[str]]:
     """A reason runs to the end of the statement, commas and all."""
     clauses: list[list[str]] = [[]]
-    for place, token in enumerate(found):
-        if token in _REASONS and place:
+    for place, (token, following) in enumerate(pairwise([*found, ""])):
+        if token in _REASONS and place and not following[:1].isdigit():
             return [*clauses, ["because", *found[place + 1 :]]]
-        following = found[place + 1 : place + 2]
-        if token in _BREAKS or (token == "and" and following and following[0] in ("use", "keep", *_NEGATORS)):
+        if token in _BREAKS or (token == "and" and (following in _NEGATORS or following in _CHOOSES)):
             # `Use X, not Y` names an alternative, where `Do not use Y` is the statement itself.
-            clauses.append(["instead"] if following in (["not"], ["never"]) and len(clauses[-1]) > 1 else [])
+            offers = following in ("not", "never") and not _LIGHT.issuperset(clauses[-1])
+            clauses.append(["instead"] if offers else [])
         else:
             clauses[-1].append(token)
     return clauses
 
 
-def _read_clause(clause: list[str]) -> list[tuple[str, bool, str, str]]:
+def _read_clause(clause: list[str], names: set[str]) -> list[tuple[str, bool, str, str]]:
     """Each word that matters, with whether it is affirmed, its part, and the preposition before it."""
-    read = []
-    present = set(clause)
-    affirmed = present.isdisjoint(_NEGATORS_AFTER)
+    read: list[tuple[str, bool, str, str]] = []
+    affirmed = _NEGATORS_AFTER.isdisjoint(clause)
     part, after = "reason" if clause[:1] == ["because"] else "main", ""
     for place, token in enumerate(clause):
-        if part != "reason" and _opens_alternative(clause, place, present):
+        before = clause[place - 1] if place else ""
+        if part != "reason" and _opens_alternative(clause, place):
             part = "alternative"
         elif token in _NEGATORS:
             # `Don't forget to X` is an order to X.
-            affirmed ^= part != "alternative" and clause[place + 1 : place + 2] != ["forget"]
+            if part != "alternative" and clause[place + 1 : place + 2] != ["forget"]:
+                affirmed = not affirmed
+                if before in _AUXILIARIES:  # `X must not be used` denies X too
+                    read = [(word, affirmed, its_part, link) for word, _, its_part, link in read]
         elif token == "without":
             affirmed, after = not affirmed, token
-        elif token in _SCOPES or token in ("to", "by"):
-            after = token
-            if part != "reason":
-                chosen = token in ("to", "by", "with") and part != "scope"
-                part = "main" if chosen else "scope"
-        elif not (token in LIGHT or token in _IGNORED):
+        elif token in _SCOPES or token in ("to", "by", "and"):
+            after, part = "" if token == "and" else token, _part_after(token, before, part)
+        elif token in names or not _is_light(token, before, clause):
             read.append((token, affirmed != (part == "alternative"), part, after))
+            after = token if token in ("before", "after") else after
     return read
 
 
-def _opens_alternative(clause: list[str], place: int, present: set[str]) -> bool:
-    token, rest = clause[place], clause[place + 1 :]
+def _part_after(link: str, before: str, part: str) -> str:
+    if part == "reason" or (part == "alternative" and before in ("not", "never", "of", "than")):
+        return part
+    return "main" if link in ("to", "by", "with", "and") and part != "scope" else "scope"
+
+
+def _is_light(token: str, before: str, clause: list[str]) -> bool:
+    if token in _SAID_OF_ANY_PROJECT:
+        return before in ("this", "our") or (token == "service" and before not in _LIGHT | _SCOPES)
+    if token in _CHANGES:
+        return any(link in clause for link in ("to", "from", "by"))
+    return token in _LIGHT or token in _NEGATORS_AFTER or token in _REPLACES
+
+
+def _opens_alternative(clause: list[str], place: int) -> bool:
+    token = clause[place]
     if token == "instead":
-        return place == 0 or rest[:1] == ["of"]
+        return place == 0 or clause[place + 1 : place + 2] == ["of"]
     if token == "from":
-        return not present.isdisjoint(_CHANGES) and ("to" in present or "away" in present)
+        return not _CHANGES.isdisjoint(clause[:place])
     if token in _CHANGES:  # Portuguese `trocar X por Y`
-        return "by" in rest and "from" not in rest
+        return "by" in clause[place:] and "from" not in clause
     if token == "over":
-        return not present.isdisjoint(("prefer", "chose", "choose", "picked", "use"))
-    return token in ("rather", "replaces") or (token in _REPLACES and clause[place - 1] not in ("was", "is"))
-
-
-_IGNORED = _NEGATORS_AFTER | _AFFIRMERS | _REASONS | _BREAKS | {"instead", "than", "forget", "away", "let"}
+        return any(verb in clause for verb in ("prefer", "chose", "choose", "picked"))
+    return token == "rather" or (token in _REPLACES and clause[place - 1] not in _AUXILIARIES)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from engrim_core.review.claims import Claim, Word
 
 _STATED = ("main", "scope")
-_WORDS_FOR_EACH_SPARE = 5
+_OPPOSITE_WAYS = ({"from", "to"}, {"from", "into"}, {"from", "in"}, {"on", "without"})
 
 
 def compare(new: str, old: str) -> str | None:
@@ -75,36 +75,49 @@ def _scopes_differ(new: Claim, old: Claim, apart_from: set[str]) -> bool:
 
 
 def _repeats(new: Claim, old: Claim) -> bool:
-    if new.numbers != old.numbers or new.limits != old.limits or _reordered(new, old):
+    if not new.stems(*_STATED) or _only_in(new, old) or _only_in(old, new) or _altered(new, old):
         return False
     ours, theirs = _signs(new), _signs(old)
-    shared = new.stems(*_STATED) & old.stems(*_STATED)
-    if not shared or any(ours[stem] != theirs[stem] for stem in ours.keys() & theirs.keys()):
+    if new.numbers != old.numbers or any(ours[stem] != theirs[stem] for stem in ours.keys() & theirs.keys()):
         return False
-    added, dropped = _only_in(new, old), _only_in(old, new)
-    if added and dropped:
-        return False
-    spare = added or dropped
-    return len(spare) <= len(shared) // _WORDS_FOR_EACH_SPARE and not any(word.named for word in spare)
+    # A restatement may add the option that lost, or a reason, but not another rule or another cause.
+    unheard = [word for word in new.words if word.part == "alternative" and word.stem not in theirs]
+    why, why_before = ({word[:2] for word in claim.words if word.part == "reason"} for claim in (new, old))
+    return sum(not word.named for word in unheard) <= 1 and (why <= why_before or why_before <= why)
+
+
+def _altered(new: Claim, old: Claim) -> bool:
+    """Whether a number, a limit, a `must` or the order of the words has changed."""
+    renumbered = new.numbers and old.numbers and new.numbers != old.numbers
+    remoded = new.modals and old.modals and new.modals != old.modals
+    return bool(renumbered or remoded) or new.limits != old.limits or _reordered(new, old)
 
 
 def _reordered(new: Claim, old: Claim) -> bool:
-    """The same words in other places: `A before B`, `from A to B`, `A calls B`."""
-    ours, theirs = ([word for word in claim.words if word.part in _STATED] for claim in (new, old))
-    shared = {word.stem for word in ours} & {word.stem for word in theirs}
-    first, second = ([*dict.fromkeys(w.stem for w in words if w.stem in shared)] for words in (ours, theirs))
-    moved = [(a, b) for a, b in zip(first, second, strict=True) if a != b]
-    if not moved:
-        directions = {(w.stem, w.after) for w in (*ours, *theirs) if w.after in ("from", "to", "into")}
-        return any((stem, "from") in directions for stem, after in directions if after != "from")
-    if new.limits & {"before", "after", "until", "more", "less"}:
+    """The same words in other roles: `A before B`, `from A to B`, `A calls B`."""
+    shared = new.stems(*_STATED) & old.stems(*_STATED)
+    ours, theirs = ({w.stem: w.after for w in claim.words if w.stem in shared} for claim in (new, old))
+    if any({ours[stem], theirs[stem]} in _OPPOSITE_WAYS for stem in shared):
         return True
-    if len(shared) == 2:  # `Postgres for orders` is `orders in Postgres`, but `A to B` is not `B to A`
-        return [word.after for word in ours] == [word.after for word in theirs]
-    exchanged = all((b, a) in moved for a, b in moved) and len(moved) < len(shared)
-    return exchanged and not (
-        len(moved) == 2 and abs(first.index(moved[0][0]) - first.index(moved[0][1])) == 1
-    )
+    if list(ours) == list(theirs):
+        return False
+    # `Postgres for orders` is `orders in Postgres`, and `hash passwords` is `passwords are hashed`.
+    if list(ours.values()) == list(theirs.values()) and new.passive == old.passive:
+        return True
+    if any(
+        _following(ours, link).isdisjoint(_following(theirs, link)) for link in _links(ours) & _links(theirs)
+    ):
+        return True
+    places = [list(theirs).index(stem) for stem in ours]
+    return any(max(places[:at]) > places[at] > min(places[at + 1 :]) for at in range(1, len(places) - 1))
+
+
+def _links(words: dict[str, str]) -> set[str]:
+    return set(words.values()) - {""}
+
+
+def _following(words: dict[str, str], link: str) -> set[str]:
+    return {stem for stem, after in words.items() if after == link}
 
 
 def _changes(new: Claim, old: Claim) -> bool:
@@ -114,9 +127,13 @@ def _changes(new: Claim, old: Claim) -> bool:
     if not shared or (_scopes_differ(new, old, set()) and not _rivals(added, dropped)):
         return False
     if not (added and dropped):
-        differs = new.limits != old.limits or _reordered(new, old)
-        renumbered = bool(new.numbers and old.numbers) and new.numbers != old.numbers
-        return (differs or renumbered) and len(added or dropped) <= len(shared)
+        spare = added or dropped
+        renamed = (
+            len(spare) == 1 and spare[0].named and spare[0].part == "main" and new.chooses and old.chooses
+        )
+        return (_altered(new, old) and len(spare) < len(shared)) or (renamed and not shared <= RIVALS.keys())
+    if len(added) == len(dropped) == 1 and len(shared) >= 5:
+        return True
     if not any(word.affirmed for word in added) or not any(word.affirmed for word in dropped):
         return False  # two prohibitions can both hold
     if _rivals(added, dropped):
@@ -124,17 +141,21 @@ def _changes(new: Claim, old: Claim) -> bool:
         return others <= len(shared - RIVALS.keys()) // 2 and not shared <= RIVALS.keys()
     if max(len(added), len(dropped)) > max(len(shared), 2) or shared <= RIVALS.keys():
         return False
-    return _is_choice(added, new) and _is_choice(dropped, old)
+    if all(any(word.stem in RIVALS for word in words) for words in (added, dropped)):
+        return False  # tools for different jobs
+    named = {any(word.named for word in words) for words in (added, dropped)}
+    alike = len(named) == 1 or len(shared) > 1 or added[0].after == dropped[0].after != ""
+    return alike and _is_choice(added, new) and _is_choice(dropped, old)
 
 
 def _is_choice(words: list[Word], claim: Claim) -> bool:
     """Whether these words are what was chosen, and not what it was chosen for."""
-    if any(word.after == "for" for word in words):
+    if any(word.after in ("for", "before", "after") for word in words):
         return False
-    if any(word.named for word in words):
-        return True
-    is_subject = claim.words[0] in words and not claim.stems("scope")
-    return not is_subject and not any(word.named and word.stem in RIVALS for word in claim.words)
+    if claim.words[0] in words and not claim.chooses:
+        return False
+    tool_stays = any(word.stem in RIVALS and word.after != "for" for word in claim.words)
+    return any(word.named for word in words) or not tool_stays
 
 
 def _rivals(added: list[Word], dropped: list[Word]) -> bool:

@@ -1,62 +1,85 @@
-"""What the model sees of a sentence and of its turn. A feature's first letter names its group."""
+"""What the model sees of a sentence and of its turn."""
 
 from __future__ import annotations
+
+from itertools import pairwise
 
 from engrim_core.lean import TYPE_CHECKING, NamedTuple
 from engrim_core.review.cues import CUES
 from engrim_core.review.language import generalised, tokens, word_set
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Collection, Sequence
 
+    from engrim_core.records import Turn
     from engrim_core.review.sentences import Sentence
 
+    Groups = dict[str, Collection[object]]
+
+LEAD_IN = word_set("ok so and but also yes no oh hmm please well actually then btw important note , : ! —")
+
 _STEM = 6
-_GRAMMAR = word_set("the a to of in for be do does can would and as on have with")
+_GRAMMAR = word_set(
+    'the a to of in for be do does can would and as on have with _code _number ? ! : , ; ( " — → ='
+)
+_CLASSES = {word: word for word in _GRAMMAR} | CUES
 
 
 class Features(NamedTuple):
-    wording: set[str]  # each counts for `scale`
+    wording: Groups  # each counts for `scale`
     scale: float  # shrinks as the text grows, so that length alone can't add up to a find
-    form: list[str]  # each counts in full
+    form: Groups  # each counts in full
 
 
 def read_words(text: str) -> list[str]:
     return [token if token.isalpha() else generalised(token) for token in tokens(text)]
 
 
+def without_lead_in(words: list[str]) -> list[str]:
+    start = 0
+    while start < len(words) and words[start] in LEAD_IN:
+        start += 1
+    return words[start:]
+
+
 def sentence_features(sentence: Sentence, words: list[str], place: int, total: int) -> Features:
     stems = [word[:_STEM] for word in words]
-    cues = [CUES.get(word) or (word if word in _GRAMMAR or not word.isalpha() else "w") for word in words]
-    wording = {"w" + stem for stem in stems}
-    wording.update([f"b{a} {b}" for a, b in zip(["^", *stems], stems, strict=False)])
-    wording.update(["c" + cue for cue in cues])
-    wording.update([f"d{a} {b}" for a, b in zip(["^", *cues], [*cues, "$"], strict=True)])
-    ending = "" if sentence.text[-1].isalnum() else sentence.text[-1]
-    form = [
-        *(
-            "s",
-            f"s{sentence.shape}",
-            f"sasks {sentence.asks}",
-            f"sends {ending}",
-            f"sbold {'**' in sentence.text}",
+    cues = [_CLASSES.get(word, "_") for word in words]
+    wording: Groups = {
+        "word": set(stems),
+        "words": set(pairwise(["^", *stems])),
+        "cue": set(cues),
+        "cues": set(pairwise(["^", *cues, "$"])),
+    }
+    first, second = [*without_lead_in(words)[:2], "", ""][:2]
+    first_cue, second_cue = CUES.get(first, first), CUES.get(second, second)
+    text = sentence.text
+    form: Groups = {
+        "opening": {first, (first, second), first_cue, (first_cue, second_cue)},
+        "shape": (
+            *("any", sentence.shape, ("asks", sentence.asks), ("bold", "**" in text)),
+            *(("ends", "" if text[-1].isalnum() else text[-1]), ("place", min(place, 3))),
+            *(("last", place == total - 1), ("among", total.bit_length())),
         ),
-        *(f"splace {min(place, 3)}", f"slast {place == total - 1}", f"samong {total.bit_length()}"),
-        *_steps("lwords", len(words), (3, 5, 8, 12, 18, 28, 45)),
-    ]
+        "size": [step for step in (3, 5, 8, 12, 18, 28, 45) if len(words) >= step],
+    }
     return Features(wording, _scale(len(words)), form)
 
 
-def turn_features(text: str, sentences: Sequence[list[str]]) -> Features:
+def turn_features(text: str, sentences: Sequence[list[str]], previous: Turn | None) -> Features:
     words = set().union(*sentences)
-    wording = {"t" + word[:_STEM] for word in words} | {"u" + CUES[word] for word in words if word in CUES}
-    form = _steps("llength", len(text), (20, 40, 80, 160, 320, 640, 1280))
+    wording: Groups = {"turn word": {word[:_STEM] for word in words}, "turn cue": set(map(CUES.get, words))}
+    form: Groups = {"turn size": _steps(len(text))}
+    if previous:
+        role = "assistant" if previous.role == "assistant" else "user"
+        form["previous"] = (role, (role, "?" in previous.text[-300:]))
+        form["previous size"] = [(role, step) for step in _steps(len(previous.text))]
     return Features(wording, _scale(sum(map(len, sentences))), form)
 
 
-def _steps(name: str, value: int, steps: tuple[int, ...]) -> list[str]:
+def _steps(characters: int) -> list[int]:
     """One feature for each step passed, which lets a linear model draw a curve."""
-    return [f"{name} {step}" for step in steps if value >= step]
+    return [step for step in (20, 40, 80, 160, 320, 640, 1280) if characters >= step]
 
 
 def _scale(words: int) -> float:

@@ -85,8 +85,10 @@ class Filing:
         """The memory made from these very words, which may have been reworded since."""
         found = select_memories(
             self.store,
-            "WHERE m.id IN (SELECT memory_id FROM sources WHERE substr(quote, 1, 40) = substr(?1, 1, 40)"
-            " AND quote = ?1 AND (turn_id = ?2 OR length(quote) > 24)) AND +m.project_id IN (?3, ?4) LIMIT 1",
+            """WHERE m.id IN (
+                   SELECT memory_id FROM sources WHERE turn_id = ?2 AND instr(quote, ?1) UNION ALL
+                   SELECT memory_id FROM sources WHERE substr(quote, 1, 40) = substr(?1, 1, 40) AND quote = ?1
+               ) AND +m.project_id IN (?3, ?4) LIMIT 1""",
             (find.quote, find.turn.id, self.scope[0], self.scope[-1]),
         )
         return found[0] if found else None

@@ -29,7 +29,6 @@ _MOST_FINDS = 3
 _MOST_DECLARED = 10
 _FURTHER_FIND = 0.5  # the margin that a turn's second and third finds need
 _NEIGHBOURS_SHARE = 0.1
-_FEWEST_WORDS = 3
 
 
 class Find(NamedTuple):
@@ -53,7 +52,7 @@ def judge(turn: Turn, previous: Turn | None = None, model: Model | None = None) 
         return Verdict(answered_question(turn))
     if turn.role not in ("user", "assistant") or turn.kind in ("action", "plan"):
         return Verdict([])
-    finds = find_in(turn, model)
+    finds = find_in(turn, model, previous)
     if turn.role != "user" or previous is None or previous.role != "assistant":
         return Verdict(finds)
     reply = read_words(_own_text(turn)[:200])
@@ -66,17 +65,19 @@ def judge(turn: Turn, previous: Turn | None = None, model: Model | None = None) 
     from engrim_core.review.agreeing import agreed_proposal, chosen_option
 
     if chosen := chosen_option(previous, _own_text(turn)):
-        # `Go with option 2` means nothing alone, so it is quoted for the option that it picks.
+        # `Go with option 2` means nothing alone, so it is one more source of the option that it picks.
         return Verdict(chosen + [chosen[0]._replace(turn=turn, quote=find.quote) for find in finds[:1]])
     if not agrees(reply):
         return Verdict(finds)
     return Verdict(agreed_proposal(previous, model) + finds, previous, _AGREED)
 
 
-def find_in(turn: Turn, model: Model | None = None) -> list[Find]:
+def find_in(turn: Turn, model: Model | None = None, previous: Turn | None = None) -> list[Find]:
     """What a turn says by itself, best first."""
     text = _own_text(turn)
-    scored = score_sentences(text, turn.role, model)
+    if len(text.split(None, 2)) < 3:
+        return []
+    scored = score_sentences(text, turn.role, model, previous)
     bonus = _BONUS.get(turn.kind, 0.0)
     finds: list[Find] = []
     taken: set[int] = set()
@@ -88,7 +89,7 @@ def find_in(turn: Turn, model: Model | None = None) -> list[Find]:
         if margin < (_FURTHER_FIND if finds else 0):
             break
         full = len(finds) >= (_MOST_DECLARED if each.declared else _MOST_FINDS)
-        if full or place in taken or not _can_stand(each):
+        if full or place in taken or not each.can_stand:
             continue
         passage = _passage(scored, place, taken)
         taken.update(passage)
@@ -99,11 +100,6 @@ def find_in(turn: Turn, model: Model | None = None) -> list[Find]:
 
 def _own_text(turn: Turn) -> str:
     return turn.text if turn.typed is None else turn.typed
-
-
-def _can_stand(scored: Scored) -> bool:
-    sentence = scored.sentence
-    return not sentence.asks and len(sentence.text.split()) >= _FEWEST_WORDS
 
 
 def _passage(scored: Sequence[Scored], place: int, taken: set[int]) -> range:

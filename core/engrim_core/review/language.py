@@ -49,7 +49,8 @@ _PORTUGUESE = table("""
     vou irei=i will; vamos bora=let's; vai vao=will; iremos=we will; pode podem=can; podemos=we can;
     posso=can i; poderia=could; deve devem=must; devemos=we must; deveria deveriam=should;
     precisa precisam=needs; preciso=i need; precisamos=we need; obrigatorio obrigatoria=required;
-    exige exigem requer=requires; quero=i want; queremos=we want; quer quiser=want; prefiro=i prefer;
+    opcional=optional; exige exigem requer=requires;
+    quero=i want; queremos=we want; quer quiser=want; prefiro=i prefer;
     preferimos=we prefer; prefira=prefer; acho=i think; talvez=maybe; parece=seems; provavelmente=probably;
     decidimos=we decided; decidi=i decided; decidido decidiu=decided; decisao=decision;
     escolhemos optamos=we chose; escolhi optei=i chose; combinamos=we agreed; combinado=agreed;

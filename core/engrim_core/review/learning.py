@@ -10,6 +10,7 @@ from math import exp, log
 
 from engrim_core import clock
 from engrim_core.lean import TYPE_CHECKING, NamedTuple
+from engrim_core.review.scale import shifted
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -36,6 +37,9 @@ class Taste(NamedTuple):
     weights: dict[str, float]
     approved: int
     rejected: int
+
+    def adjusted(self, example: Example) -> float:
+        return shifted(example.score, self.shift(example))
 
     def shift(self, example: Example) -> float:
         """What this user's choices add to a candidate's log-odds."""

@@ -8,7 +8,7 @@ from __future__ import annotations
 from engrim_core import clock
 from engrim_core.lean import TYPE_CHECKING, NamedTuple
 from engrim_core.review.learning import ROLE, Example, load_taste
-from engrim_core.review.scale import LIKELY, shifted
+from engrim_core.review.scale import LIKELY
 from engrim_core.sessions.reading import last_activity
 from engrim_core.store.memories import find_memory, get_memories, latest_version, marks
 from engrim_core.store.sources import sources_of
@@ -121,7 +121,7 @@ def _rank(store: Store, clauses: str, parameters: Sequence[Any]) -> list[_Ranked
             ranked.append(_Ranked(_WRITTEN, memory_id, False))
             continue
         behind, waited = (latest[project_id] - (seen or 0)) / clock.DAY, (now - (touched or now)) / clock.DAY
-        score = shifted(example.score, taste.shift(example))
+        score = taste.adjusted(example)
         overtaken = behind > _OLD and waited > (_LAPSE if score >= LIKELY else _LAPSE_IF_UNLIKELY)
         worth = _worth(max(behind, waited / 2))
         ranked.append(_Ranked(score * worth, memory_id, overtaken))
@@ -146,4 +146,10 @@ def _item(store: Store, memory: Memory, score: float) -> QueueItem:
     if related and (related.status not in ("active", "candidate") or related.id == memory.id):
         related = None
     relation = memory.relation._replace(id=related.id) if memory.relation and related else None
+    if relation and related and related.id != memory.relation_id and not memory.corrects:
+        from engrim_core.review.comparing import compare
+
+        # What it repeated or reversed has been replaced since, so the verdict may have turned around.
+        kind = compare(memory.summary, related.summary)
+        relation, related = (relation._replace(kind=kind), related) if kind else (None, None)
     return QueueItem(memory, score, sources_of(store, memory.id), relation, related)

@@ -22,8 +22,10 @@ _TERMS = 8
 _HITS_FOR_A_TERM = 60
 _TERMS_TOGETHER = 5
 _COMPARED = 12
+_SHORT = 50  # characters
 
 _NEWEST = "SELECT rowid FROM memories_fts WHERE memories_fts MATCH ? ORDER BY rowid DESC LIMIT ?"
+_SPELLED = {same: [word for word in SPELLINGS if SPELLINGS[word] == same] for same in set(SPELLINGS.values())}
 _PREFERENCE = ("active", "candidate", "rejected", "superseded", "done", "deleted")
 
 
@@ -58,7 +60,7 @@ def _neighbours(store: Store, projects: tuple[int, ...], summary: str) -> list[t
     votes: dict[int, float] = {}
     for ids in hits.values():
         for memory_id in ids:
-            votes[memory_id] = votes.get(memory_id, 0) + 1 + 1 / len(ids)
+            votes[memory_id] = votes.get(memory_id, 0) + 1 + 0.1 / len(ids)
     common = [term for term, ids in hits.items() if len(ids) == _HITS_FOR_A_TERM]
     for group in _groups(common):
         for memory_id in store.column(_NEWEST, (" AND ".join(group), _HITS_FOR_A_TERM)):
@@ -68,6 +70,8 @@ def _neighbours(store: Store, projects: tuple[int, ...], summary: str) -> list[t
         f" ON m.id = hit.value WHERE m.project_id IN ({marks(projects)})",
         (json.dumps(list(votes)), *projects),
     )
+    # A short memory can be reversed in passing: `Use Postgres`, by a long `… instead of Postgres`.
+    rows = [row for row in rows if votes[row[0]] >= len(hits) / 2 or len(row[2]) <= _SHORT]
     rows.sort(key=lambda row: (row[2] != summary, -votes[row[0]], len(row[2]), -row[0]))
     return [row for row in rows if row[1] in _PREFERENCE][:_COMPARED]
 
@@ -87,9 +91,11 @@ def _terms(summary: str) -> list[str]:
     for word in written:
         meanings = {SPELLINGS.get(token, token) for token in tokens(word)}
         if any(stem(meaning.removesuffix("'s")) in stems for meaning in meanings):
-            spellings = {word, *meanings, *(other for other, same in SPELLINGS.items() if same in meanings)}
+            spellings = {word, *meanings, *(other for each in meanings for other in _SPELLED.get(each, ()))}
             terms.append(f"summary: ({' OR '.join(map(_quoted, sorted(spellings)))})")
-    return terms[:_TERMS] or [f"summary: {_quoted(' '.join(written))}"]
+            if len(terms) == _TERMS:
+                break
+    return terms or [f"summary: {_quoted(' '.join(written))}"]
 
 
 def _quoted(text: str) -> str:

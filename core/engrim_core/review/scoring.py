@@ -9,9 +9,10 @@ from engrim_core.review.features import read_words, sentence_features, turn_feat
 from engrim_core.review.model import KINDS, shipped_model
 from engrim_core.review.scale import score_of
 from engrim_core.review.sentences import split_sentences
-from engrim_core.review.signals import declared_kind, narrates
+from engrim_core.review.signals import declared_kind, leaves_open, narrates
 
 if TYPE_CHECKING:
+    from engrim_core.records import Turn
     from engrim_core.review.features import Features
     from engrim_core.review.model import Model
     from engrim_core.review.sentences import Sentence
@@ -19,7 +20,9 @@ if TYPE_CHECKING:
 SOFTNESS = 0.6  # how far a turn's other sentences add to its best one
 
 _DECLARED = 2.5  # the least margin of a sentence that says outright that it is a decision or a rule
-_NARRATED = -1.5
+_DISCOUNT = -2.5  # for a sentence that only reports, or that leaves the matter open
+_NEAR = -2  # below this margin, a discount would change nothing
+_FEWEST_WORDS = 3
 _MOST_SENTENCES = 120
 _LONGEST_TURN = 2_500
 
@@ -35,9 +38,16 @@ class Scored(NamedTuple):
     def score(self) -> float:
         return score_of(self.margin)
 
+    @property
+    def can_stand(self) -> bool:
+        """Whether it could be a memory at all."""
+        return not self.sentence.asks and len(self.sentence.text.split()) >= _FEWEST_WORDS
 
-def score_sentences(text: str, role: str, model: Model | None = None) -> list[Scored]:
-    """Every sentence of a turn, in order. `role` is `user` or `assistant`."""
+
+def score_sentences(
+    text: str, role: str, model: Model | None = None, previous: Turn | None = None
+) -> list[Scored]:
+    """Every sentence of a turn, in order. `role` is `user` or `assistant`; `previous` is the turn before."""
     model = model or shipped_model()
     sentences = split_sentences(text)
     if len(sentences) > _MOST_SENTENCES:
@@ -53,7 +63,7 @@ def score_sentences(text: str, role: str, model: Model | None = None) -> list[Sc
     best = max(odds)
     masses = [exp((each - best) / SOFTNESS) for each in odds]
     whole = sum(masses)
-    context = model.weigh(turn_features(text, words), role) - model.thresholds[role]
+    context = model.weigh(turn_features(text, words, previous), role) - model.thresholds[role]
     # The model saw no longer turns, and would take their sheer bulk for evidence.
     context -= log(max(len(text) / _LONGEST_TURN, 1))
     scored = []
@@ -62,8 +72,8 @@ def score_sentences(text: str, role: str, model: Model | None = None) -> list[Sc
         declared = declared_kind(sentence, words[place], role, len(sentences))
         if declared:
             margin = max(margin, _DECLARED + margin / 10)
-        elif narrates(words[place]):
-            margin += _NARRATED
+        elif margin > _NEAR and (narrates(words[place]) or leaves_open(words[place])):
+            margin += _DISCOUNT
         scored.append(Scored(sentence, margin, masses[place] / whole, declared, features[place]))
     return scored
 
@@ -71,5 +81,9 @@ def score_sentences(text: str, role: str, model: Model | None = None) -> list[Sc
 def kind_of(scored: Scored, role: str, model: Model | None = None) -> str:
     """`decision`, `feedback` (a rule) or `gotcha`."""
     weigh = (model or shipped_model()).weigh
-    features = scored.features._replace(form=[f"s{role}"])
+    features = kind_features(scored.features, role)
     return scored.declared or max(KINDS, key=lambda kind: weigh(features, kind))
+
+
+def kind_features(features: Features, role: str) -> Features:
+    return features._replace(form={"opening": features.form["opening"], "shape": (role,)})

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 LONGEST_SENTENCE = 600
 
 # Code spans are matched only so that a full stop inside one is stepped over.
-_STOP = re.compile(r"`[^`\n]{1,200}`|[.!?][*_\"”)]{0,3}\s+")
-_ABBREVIATIONS = ("e.g.", "i.e.", " vs.", " ex.", " cf.", "..", " aka.", " approx.")
+_STOP = re.compile(r"`[^`\n]{1,200}`|[.!?][*_\"”)]{0,3}\s+|, (?=(?:can|could|would) (?:you|we) )")
+_ABBREVIATIONS = ("e.g.", "i.e.", " vs.", " ex.", " cf.", " aka.", " approx.")
 _OUTPUT_STARTS = (
     *("|", ">", "$ ", "❯", "➜", "│", "┌", "└", "├", "║", "╭", "╰", "⎿", "//", "/*", "#!", "@@", "+++"),
     *("<", "File \"", "Traceback", "error:", "Error:", "ERROR", "warning:", "WARN", "fatal:"),
@@ -21,6 +21,11 @@ _OUTPUT_STARTS = (
     *("remote:", "hint:", "E   ", "FAIL", "PASS", "def ", "import ", "const ", "func ", "return "),
 )  # fmt: skip
 _CODE_ENDS = ("{", "}", ");", "];", "};", "(", "[", "\\", "*/")
+_QUESTIONS = (  # people often leave the mark out
+    *("can you ", "can we ", "could you ", "could we ", "should we ", "should i ", "do we ", "do you "),
+    *("is there ", "is it ", "is this ", "is that ", "why do", "why is ", "why did", "how do", "how can "),
+    *("what about ", "what if "),
+)
 _BULLETS = ("- ", "* ", "+ ", "• ", "⏺ ", "● ")
 
 
@@ -36,7 +41,7 @@ class Sentence(NamedTuple):
 
     @property
     def asks(self) -> bool:
-        return self.text.rstrip('*_)"”!').endswith("?")
+        return self.text.rstrip('*_)"”!').endswith("?") or self.text[:14].lower().startswith(_QUESTIONS)
 
 
 def split_sentences(text: str) -> list[Sentence]:
@@ -44,7 +49,8 @@ def split_sentences(text: str) -> list[Sentence]:
     for line, (start, end, shape) in enumerate(_blocks(text)):
         for stop in _STOP.finditer(text, start, end):
             sentence = text[start : stop.end()].rstrip()
-            if stop[0][0] != "`" and not sentence.endswith(_ABBREVIATIONS):
+            trails_off = sentence.endswith("..") and sentence.count(" ") < 3
+            if stop[0][0] != "`" and not sentence.endswith(_ABBREVIATIONS) and not trails_off:
                 found.append(Sentence(_capped(sentence), start, shape, line))
                 start = stop.end()
         if start < end:

@@ -2,16 +2,36 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from engrim_core.lean import TYPE_CHECKING
 from engrim_core.review.cues import CUES
+from engrim_core.review.features import without_lead_in
 from engrim_core.review.language import word_set
-from engrim_core.review.names import RIVALS
+from engrim_core.review.names import RIVALS, SPELLINGS
 
 if TYPE_CHECKING:
     from engrim_core.review.sentences import Sentence
 
-_LEAD_IN = word_set("ok so and but also yes no oh please well actually then btw important note , : ! —")
 _DECIDED = word_set("decided chose chosen agreed settled opted")
+_CHOICES = (
+    "we will use",
+    "we will go with",
+    "we are going with",
+    "we are switching",
+    "we switched",
+    "going with",
+)
+_ORDERS = (
+    "use ",
+    "let's use",
+    "let's go with",
+    "let's switch",
+    "let's stick",
+    "switch from",
+    "do not use",
+    "not use",
+)
 _DOUBTS = word_set("if not whether once when until maybe what why how unless suppose before")
 # After `never` or `always` these make a remark, not an order.
 _NOT_AN_ORDER = word_set(
@@ -23,6 +43,7 @@ _WARNINGS = ("gotcha :", "caveat :", "pitfall :", "watch out :", "careful :", "b
 _DISCOVERIES = ("turns out", "it turns out", "the root cause is", "the root cause was", "the cause root is")
 _REPORTED = word_set("the it this that a")
 _PAST = word_set("was were had did ran took gave got went saw made")
+_OPEN = {("not", "decided"), ("to", "decide"), ("never", "mind"), ("not", "sure"), ("yet", "decided")}
 _BRIEF = 3  # sentences
 
 _AGREEMENT = word_set("yes ok sure agreed agree approved perfect great exactly lgtm good")
@@ -47,8 +68,7 @@ _OBJECTIONS = (
 
 def declared_kind(sentence: Sentence, words: list[str], role: str, among: int) -> str | None:
     """The type of a sentence that announces itself as worth remembering."""
-    start = next((place for place, word in enumerate(words) if word not in _LEAD_IN), len(words))
-    words = words[start:]
+    words = without_lead_in(words)
     if len(words) < 3 or sentence.asks or sentence.shape == "heading":
         return None
     if _declares_a_decision(words, role):
@@ -74,6 +94,11 @@ def narrates(words: list[str]) -> bool:
     return past and {"WE", "MUST", "BECAUSE", "CAUSE", "PROBLEM", "IS"}.isdisjoint(map(CUES.get, words))
 
 
+def leaves_open(words: list[str]) -> bool:
+    """Whether a sentence has the words of a decision or a rule, only to say that there is none."""
+    return not _OPEN.isdisjoint(pairwise(words)) or "undecided" in words
+
+
 def agrees(words: list[str]) -> bool:
     """Whether a user's turn is a plain yes."""
     if not words or len(words) > _LONGEST_ASSENT or not _RESERVATIONS.isdisjoint(words):
@@ -95,8 +120,10 @@ def objects(words: list[str]) -> bool:
 def _declares_a_decision(words: list[str], role: str) -> bool:
     if words[:2] == ["decision", ":"] or words[:3] == ["final", "decision", ":"]:
         return len(words) > 3
-    if role == "user" and words[0] == "use" and len(words) < 12 and "instead" in words:
-        return not RIVALS.keys().isdisjoint(words)
+    opening = " ".join(words[:6])
+    if len(words) < 20 and opening.startswith(_CHOICES + _ORDERS if role == "user" else _CHOICES):
+        # Choosing a well-known tool outlasts the task. `Use the other file` does not.
+        return any(SPELLINGS.get(word, word) in RIVALS for word in words[:8])
     for place, word in enumerate(words[:8]):
         if word in _DECIDED:
             before, rest = words[:place], words[place + 1 :]

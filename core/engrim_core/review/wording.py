@@ -129,11 +129,13 @@ def _without_marks(text: str) -> str:
     while (middle := text.find("](")) > 0 and (start := text.rfind("[", 0, middle)) >= 0:
         text = text[:start] + text[start + 1 : middle] + text[middle:].partition(")")[2]
     if "*" in text or "_" in text:
-        text = " ".join(map(_without_emphasis, text.replace("**", "").split(" ")))
+        text = " ".join(map(_without_emphasis, text.split(" ")))
     return text if text.isascii() else "".join(mark for mark in text if not _is_emoji(mark))
 
 
 def _without_emphasis(word: str) -> str:
+    if "**/" not in word and "/**" not in word:
+        word = word.replace("**", "")
     core = word.rstrip(".,:;!?)")
     bare = core.strip("*")
     if bare.count("_") == 2 and bare[0] == bare[-1] == "_":

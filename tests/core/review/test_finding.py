@@ -1,0 +1,215 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from engrim_core.records import Turn
+from engrim_core.review.finding import find_in, judge
+from engrim_core.review.scale import LIKELY
+from engrim_core.review.sentences import split_sentences
+from engrim_core.review.wording import write_draft
+
+RULE = "Never run migrations on Fridays."
+
+
+@pytest.mark.parametrize("role", ["user", "assistant"])
+@pytest.mark.parametrize(
+    ("said", "kind", "summary"),
+    [
+        ("We decided to use SQLite instead of Postgres.", "decision", "Use SQLite instead of Postgres"),
+        ("We decided not to use Redis for sessions.", "decision", "Do not use Redis for sessions"),
+        ("Decidimos trocar o MongoDB por Postgres.", "decision", "Trocar o MongoDB por Postgres"),
+        (RULE, "feedback", "Never run migrations on Fridays"),
+        ("Always run `ruff` before committing.", "feedback", "Always run ruff before committing"),
+        ("Nunca faça deploy na sexta.", "feedback", "Nunca faça deploy na sexta"),
+        (
+            "Turns out the proxy drops idle sockets after a minute.",
+            "gotcha",
+            "The proxy drops idle sockets after a minute",
+        ),
+    ],
+)
+def test_f16_plain_statements_are_likely_in_either_language(role, said, kind, summary):
+    [find] = find_in(Turn(role, said))
+    assert (find.draft.type, find.draft.summary, find.quote) == (kind, summary, said)
+    assert find.score > LIKELY
+
+
+@pytest.mark.parametrize(
+    ("said", "summary"),
+    [
+        ("remember that staging is read-only", "Staging is read-only"),
+        ("lembre que o banco de teste é compartilhado", "O banco de teste é compartilhado"),
+        ("ok, from now on write the docs in British English", "Write the docs in British English"),
+        ("A partir de agora, escreva os commits em inglês.", "Escreva os commits em inglês"),
+        ("Hmm, let's use pnpm instead of npm, please.", "Use pnpm instead of npm"),
+    ],
+)
+def test_what_the_user_asks_to_be_remembered_is_likely(said, summary):
+    [find] = find_in(Turn("user", said))
+    assert find.draft.summary == summary
+    assert find.score > LIKELY
+
+
+@pytest.mark.parametrize("role", ["user", "assistant"])
+@pytest.mark.parametrize(
+    "said",
+    [
+        "I am undecided about the colour.",
+        "The test used tabs instead of spaces.",
+        "We have not decided on a queue yet.",
+        "Have we decided to use Kafka?",
+        "Never mind, I found the file.",
+        "Let me read the router first.",
+        "Ainda não decidimos a cor.",
+        f"Here it is:\n```\n{RULE}\n```",
+        f"> {RULE}",
+        f"| 1 | {RULE} |",
+        "2026-01-02 10:11:12 WARN we decided to drop the frame",
+    ],
+)
+def test_f18_doubt_narration_questions_code_and_output_are_passed_over(role, said):
+    assert find_in(Turn(role, said)) == []
+
+
+def test_a_marked_paste_is_not_the_users_word():
+    assert find_in(Turn("user", f"what does this mean?\n{RULE}", typed="what does this mean?")) == []
+
+
+def test_one_turn_can_hold_several_rules():
+    finds = find_in(Turn("user", f"- {RULE}\n- Always sign the tags.\n- We decided to drop Python 3.9."))
+    assert len(finds) == 3
+
+
+def test_the_reason_goes_in_the_detail_and_tags_come_from_the_words():
+    draft = write_draft(
+        "**OK, so** we decided to cache orders in `Redis` because the API is slow! 🎉", "decision"
+    )
+    assert draft[:4] == (
+        "Cache orders in Redis",
+        "decision",
+        "Because the API is slow.",
+        ("redis", "cache", "api"),
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ".env is never committed",
+        "Pass --force to `a*b` and **/*.py",
+        "__init__ stays empty",
+        "No deploys on Friday",
+    ],
+)
+def test_wording_keeps_what_only_looks_like_markup_or_filler(text):
+    assert write_draft(f"Remember: {text}.", "feedback").summary == text.replace("`", "")
+
+
+def test_a_sentence_that_points_back_takes_its_subject_along():
+    draft = write_draft("It must never run twice.", "feedback", before="The importer appends rows.")
+    assert draft.summary == "The importer appends rows. It must never run twice"
+
+
+def test_a_long_sentence_is_cut_at_a_clause_and_kept_whole_in_the_detail():
+    said = "Keep " + "the big table " * 8 + "on disk; " + "and the index " * 12 + "in memory"
+    draft = write_draft(said, "decision")
+    assert draft.summary.endswith("on disk")
+    assert draft.detail == f"{said}."
+
+
+@pytest.mark.parametrize(
+    ("proposal", "reply", "summary"),
+    [
+        ("I suggest we keep sessions in Redis. Shall I go ahead?", "Yes, do that.", "Keep sessions in Redis"),
+        ("Should we switch the queue to SQS?", "sounds good", "Switch the queue to SQS"),
+        (
+            "Sugiro usar o Redis para as sessões. Posso seguir?",
+            "Sim, pode fazer.",
+            "Usar o Redis para as sessões",
+        ),
+        ("Option A: a JSON column\nOption B: a separate table", "go with option B", "A separate table"),
+    ],
+)
+def test_a_yes_yields_the_proposal_that_was_agreed_to(say, listed, proposal, reply, summary):
+    say(Turn("assistant", proposal), reply)
+    [item] = listed()
+    assert item.memory.summary == summary
+    assert item.score > LIKELY
+    assert item.sources[0].quote in proposal
+
+
+@pytest.mark.parametrize(
+    ("proposal", "reply"),
+    [
+        ("Want me to commit and push this?", "yes"),
+        ("Should we use Redis or Memcached?", "yes"),
+        ("Should we switch the queue to SQS?", "no, leave it"),
+        ("Should we switch the queue to SQS?", "ok but wait, why?"),
+    ],
+)
+def test_a_chore_or_a_doubtful_reply_yields_no_proposal(proposal, reply):
+    offered = Turn("assistant", proposal)
+    assert [find for find in judge(Turn("user", reply), offered).finds if find.turn is offered] == []
+
+
+def test_an_answered_question_is_a_decision_unless_it_is_about_a_chore():
+    [find] = judge(Turn("tool", "Which database for orders? → Postgres (Recommended)", "answer")).finds
+    assert find.draft.summary == "Which database for orders: Postgres"
+    assert judge(Turn("tool", "Ready to commit? → Yes", "answer")).finds == []
+
+
+def test_a_reason_for_refusing_a_tool_counts_for_more():
+    said = "we don't use lodash in this repo"
+    [refusal] = find_in(Turn("user", said, "feedback"))
+    assert refusal.score > max([LIKELY, *(find.score for find in find_in(Turn("user", said)))])
+
+
+def test_a_plan_counts_only_once_approved():
+    plan = Turn(
+        "assistant", "# Plan\n\n1. Read the code.\n2. Store refunds in Postgres instead of MongoDB.", "plan"
+    )
+    assert judge(plan).finds == judge(Turn("user", "what about the tests?"), plan).finds == []
+    for verdict in (
+        judge(plan._replace(kind="approved_plan")),
+        judge(Turn("user", "Implement the plan."), plan),
+    ):
+        assert verdict.finds[0].draft.summary == "Store refunds in Postgres instead of MongoDB"
+
+
+def test_sentences_end_at_stops_but_not_inside_code_or_abbreviations():
+    text = "## Title\n1. Use `a. b`, e.g. here. Then v1.2 ships!\n\n"
+    text += "A line that someone wrapped by hand, as in a commit message,\ngoes on."
+    assert [sentence.text for sentence in split_sentences(text)] == [
+        "Title",
+        "Use `a. b`, e.g. here.",
+        "Then v1.2 ships!",
+        "A line that someone wrapped by hand, as in a commit message,\ngoes on.",
+    ]
+
+
+PIECES = [
+    RULE,
+    "We decided to ",
+    "use X",
+    "yes",
+    "option 2",
+    "Should we ",
+    "remember that ",
+    "İ",
+    "é",
+    "数据",
+    *"\n\n\r .?:,`*_[]()-→#>",
+    "```",
+    "](",
+    "1. ",
+]
+TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=25).map("".join)
+
+
+@given(TEXTS, TEXTS, st.sampled_from(["prose", "feedback", "answer", "approved_plan"]))
+def test_any_text_gives_exact_quotes_and_one_line_summaries(text, before, kind):
+    assert all(text[each.start : each.end] == each.text != "" for each in split_sentences(text))
+    for find in judge(Turn("user", text, kind), Turn("assistant", before)).finds:
+        assert find.quote in find.turn.text
+        assert "\n" not in find.draft.summary
+        assert 0 < find.score <= 1

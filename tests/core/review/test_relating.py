@@ -1,0 +1,138 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from engrim_core.curation.editing import delete
+from engrim_core.curation.settling import approve, reject
+from engrim_core.errors import Refusal
+from engrim_core.projects import resolve_project
+from engrim_core.records import CLI, GLOBAL, Actor, Draft, Turn
+from engrim_core.review.comparing import compare
+from engrim_core.review.queue import backlog
+from engrim_core.review.relate import find_relation
+from engrim_core.store.sources import sources_of
+from tests.benchmarks.relations import load_pairs
+
+AGENT = Actor("agent", "codex")
+MONGO, POSTGRES = (f"We decided to use {name} for the orders service." for name in ("MongoDB", "Postgres"))
+RULE = "Never run migrations on Fridays."
+
+
+def test_no_labelled_reversal_is_swallowed_and_most_pairs_are_right():
+    pairs = load_pairs() + load_pairs("relations_unseen.txt")
+    verdicts = [(label, compare(new, old) or "unrelated", new) for label, old, new in pairs]
+    assert [new for label, verdict, new in verdicts if verdict == "duplicates" != label] == []
+    assert sum(label == verdict for label, verdict, _ in verdicts) > 0.85 * len(pairs)
+
+
+@given(
+    st.sampled_from([old for _, old, _ in load_pairs()]),
+    st.sampled_from(["Do not {}", "For 7 days: {}", "Only {}"]),
+)
+def test_a_negation_a_number_or_a_limit_never_passes_for_a_repeat(old, change):
+    new = change.format(old)
+    if "only" not in old.lower():
+        assert "duplicates" not in (compare(new, old), compare(old, new))
+
+
+@given(st.text(max_size=40))
+def test_any_text_can_be_looked_up(store, project, text):
+    assert find_relation(store, project, text) is None
+
+
+def test_f15_a_reversal_is_offered_as_superseding(store, project, remember, say, listed):
+    old = remember(MONGO)
+    say(POSTGRES)
+    assert [item.relation for item in listed()] == [("supersedes", old.id)]
+    assert backlog(store, (project.id,)).safe_to_clear is False
+
+
+def test_r39_naming_the_loser_is_enough(store, remember, say, listed):
+    old = remember("use Postgres")
+    say("use SQLite instead of Postgres")
+    [item] = listed()
+    assert item.related == old
+    approve(store, CLI, [item.memory.id], supersede=old.id)
+    assert listed() == []
+
+
+@pytest.mark.parametrize("actor", [CLI, AGENT])
+def test_f34_writes_get_the_same_check(remember, actor):
+    old = remember("Use MongoDB for orders")
+    assert remember("Use MongoDB for orders", actor=actor).relation == ("duplicates", old.id)
+    assert remember("Use Postgres for orders, MongoDB dropped", actor=actor).relation.kind == "supersedes"
+    assert remember("Use Redis for sessions", actor=actor).relation is None
+
+
+def test_f18_what_is_remembered_stays_out_but_a_users_repeat_is_noted(store, remember, say):
+    memory = remember("Do not use Redis for sessions")
+    said = "We decided not to use Redis for sessions."
+    assert say(said, Turn("assistant", said)) == 0
+    assert [source.role for source in sources_of(store, memory.id)] == ["user"]
+
+
+def test_global_memories_count_and_other_projects_do_not(store, remember, say):
+    remember(RULE, project=GLOBAL)
+    remember(MONGO, project=resolve_project(store, "elsewhere"))
+    assert (say(RULE), say(MONGO)) == (0, 1)
+
+
+@pytest.mark.parametrize("settle", [reject, delete])
+def test_f18_a_dismissal_is_remembered(store, say, listed, settle):
+    say(RULE)
+    settle(store, CLI, [listed()[0].memory.id])
+    assert say("I said: never run migrations on a Friday!", RULE, session="two") == 0
+
+
+def test_a_candidate_that_was_reworded_on_approval_stays_out(store, say, listed):
+    say(RULE)
+    approve(store, CLI, [listed()[0].memory.id], edited=Draft("Schema changes wait for Monday"))
+    assert say(RULE, session="two") == 0
+
+
+def test_f19_a_retired_memory_accounts_for_its_turn_but_not_for_a_later_return(remember, say, listed):
+    new = remember(POSTGRES, supersedes=remember(MONGO).id)
+    assert say(MONGO, days_ago=1) == say(Turn("assistant", MONGO)) == 0
+    say(MONGO, days_ago=-0.01)
+    assert [item.relation for item in listed()] == [("supersedes", new.id)]
+
+
+def test_r41_a_correction_in_three_sessions_is_one_item_that_rises(say, listed):
+    say(RULE)
+    first = listed()[0].score
+    say("No. Never run migrations on a Friday!", session="two")
+    say("Remember: don't run migrations on Fridays", session="three")
+    [item] = listed()
+    assert [source.session for source in item.sources] == ["one", "two", "three"]
+    assert item.score > first
+
+
+def test_a_waiting_reversal_of_a_waiting_candidate_is_its_own_item(say, listed):
+    say(MONGO, POSTGRES)
+    older, newer = sorted(listed(), key=lambda item: item.memory.id)
+    assert newer.relation == ("supersedes", older.memory.id)
+
+
+def test_a_relation_is_judged_again_when_its_memory_is_replaced(store, remember, say, listed):
+    old = remember(MONGO)
+    say(POSTGRES)
+    new = remember("Orders are kept in Postgres", supersedes=old.id, status="candidate")
+    approve(store, CLI, [new.id])
+    assert [item.relation for item in listed()] == [("duplicates", new.id)]
+
+
+@pytest.mark.parametrize("actor", [CLI, AGENT])
+def test_writing_a_candidate_down_absorbs_it(store, project, remember, say, actor):
+    say(POSTGRES)
+    memory = remember("Use Postgres for orders", actor=actor)
+    assert backlog(store, (project.id,)).safe_to_clear is True
+    assert [source.quote for source in sources_of(store, memory.id)] == [POSTGRES]
+
+
+def test_an_agent_cannot_bring_back_what_was_rejected_or_retired(store, remember):
+    reject(store, CLI, [remember(RULE, actor=AGENT).id], "we do now")
+    with pytest.raises(Refusal, match=r"rejected this as #1 \(we do now\)"):
+        remember("Do not run migrations on Fridays", actor=AGENT)
+    assert remember(RULE).status == "active"
+    remember(POSTGRES, supersedes=remember(MONGO).id)
+    assert remember(MONGO, actor=AGENT).status == "candidate"
