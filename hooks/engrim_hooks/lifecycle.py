@@ -36,6 +36,7 @@ class Hook:
         self.project = resolve_project(store, call.project, event.cwd)
         self.recipient = Recipient(host.name, event.session)
         self.visit = load_visit(store, *self.recipient)
+        self.is_first = self.visit.cwd is None
 
 
 def live_through(call: Call, host: Host, event: Event, wired_for: str, probing: bool = False) -> Answer:
@@ -72,7 +73,8 @@ def _prompt(hook: Hook) -> Answer:
     pack, given = "", already_delivered(store, hook.recipient)
     if visit.pack_owed or (unbriefed and hook.host.briefing == "first prompt"):
         pack, given = (briefing := _brief(hook)).text, {memory.id for memory in briefing.memories}
-    elif unbriefed and hook.host.briefing == "start, racing":
+    elif hook.is_first and event.transcript and hook.host.briefing == "start, racing":
+        # The start hook has not yet recorded what it is about to give.
         given = {*given, *(memory.id for memory in _pack(hook).memories)}
     budget = hook.call.budget
     most = 5 if hook.call.limit is None else hook.call.limit
@@ -93,6 +95,7 @@ def _prompt(hook: Hook) -> Answer:
 
 def _stop(hook: Hook) -> Answer:
     """The agent has finished its reply."""
+    hook.host.await_log(hook.event)
     return _capture(hook)._replace(objection=_objection(hook))
 
 
@@ -175,16 +178,17 @@ def _objection(hook: Hook) -> str:
     if not (hook.call.strict or load_settings(hook.project).strict):
         return ""
     from engrim_core.pack.layout import wrap
-    from engrim_core.review.queue import load_queue
+    from engrim_core.review.queue import backlog, load_queue
 
-    waiting = load_queue(hook.store, (hook.project.id,)).likely
-    newest, known = max(waiting, default=0), hook.visit.blocked_for
+    scope, known = (hook.project.id,), hook.visit.blocked_for
+    waiting = backlog(hook.store, scope).to_review
+    newest = max(load_queue(hook.store, scope).likely, default=0) if waiting else 0
     hook.visit = hook.visit._replace(blocked_for=max(newest, known))
     if newest <= known or hook.event.stop_was_blocked:
         return ""
     # The host logs this in the user's role, and the tag keeps it from being read back.
     return wrap(
-        f"{len(waiting)} to review in this project's memory queue. Tell the user, who can settle the queue"
+        f"{waiting} to review in this project's memory queue. Tell the user, who can settle the queue"
         " in `engrim-tui`, and then stop. Only they can approve a memory.\n"
     )
 

@@ -25,7 +25,9 @@ def status_line(store: Store, project: Project, session: Recipient) -> str:
     parts = [form.format(count) for form, count in counts.items() if count]
     waiting = backlog(store, scope)
     if waiting.to_review:
-        parts.append(f"✎ {waiting.to_review} to review")
-    elif waiting.safe_to_clear:
+        parts.append(f"✎ {waiting.message}")
+    elif waiting.unreviewed:
+        parts.append(f"{waiting.unreviewed} unreviewed")
+    if waiting.safe_to_clear:
         parts.append("✓ clear")
     return f"🧠 engrim · {' · '.join(parts) or 'ready'}\n"

@@ -11,6 +11,7 @@ def check_store(store: Store) -> dict[str, Any]:
     by_type = dict(store.rows("SELECT type, count(*) FROM memories WHERE status = 'active' GROUP BY 1"))
     return {
         "exists": store.exists,
+        "read_only": store.connection.readonly("main"),
         "integrity": store.value("PRAGMA integrity_check(1)"),
         "journal_mode": store.value("PRAGMA journal_mode") if store.exists else None,
         "active_records": sum(by_type.values()),

@@ -5,13 +5,14 @@ from __future__ import annotations
 import apsw
 
 from engrim_core.lean import TYPE_CHECKING
+from engrim_core.store.connection import open_read_only
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
 SQLITE_MAGIC = b"SQLite format 3\0"
-_PATIENCE_MS = 500
+_PATIENCE = 0.5
 
 
 class ForeignDatabase:
@@ -19,10 +20,9 @@ class ForeignDatabase:
 
     def __init__(self, path: str) -> None:
         try:
-            self._connection = apsw.Connection(path, flags=apsw.SQLITE_OPEN_READONLY)
+            self._connection = open_read_only(path, _PATIENCE).connection
         except apsw.Error as error:
             raise OSError(0, str(error)) from error
-        self._connection.set_busy_timeout(_PATIENCE_MS)
 
     def __enter__(self) -> ForeignDatabase:
         return self

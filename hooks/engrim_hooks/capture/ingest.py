@@ -131,6 +131,8 @@ class _LogReading:
         self.reader = _reader_of(get_host(cursor.agent))(cursor.state)
         if "cwd" not in cursor.state:
             self.reader.locate(path)
+        if hints.session and not self.reader.names_its_folder:
+            cursor.state.setdefault("session", hints.session)
         self.projects: dict[str | None, Project] = {}
         self.pending: list[tuple[str, Turn]] = []
         self.session = self._session()

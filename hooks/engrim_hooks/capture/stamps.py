@@ -45,5 +45,13 @@ def _wal_stamp(path: str) -> str:
         status = os.stat(path + WAL_SUFFIX)
     except OSError:
         return ""
-    # Our own reading may leave an empty one behind.
-    return f"-{status.st_size}-{status.st_mtime_ns}" if status.st_size else ""
+    return f"-{status.st_size}-{status.st_mtime_ns}-{_frames_committed(path)}" if status.st_size else ""
+
+
+def _frames_committed(path: str) -> str:
+    """A write is in the WAL before a reader can see it. That comes when this count in its index moves."""
+    try:
+        with open(f"{path}-shm", "rb") as index:
+            return index.read(20)[16:].hex()
+    except OSError:
+        return ""

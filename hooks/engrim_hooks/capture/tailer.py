@@ -48,6 +48,8 @@ class Tailer:
         self._folders = discovery.known_folders() if folders is None else folders
         self._changes: queue.SimpleQueue[tuple[LogFolder, str] | None] = queue.SimpleQueue()
         self._todo: dict[str, LogFile] = {}  # the last entry is read next
+        # A database's commit shows a moment after its last file event, so each gets a second look.
+        self._second_look: dict[str, str] = {}
         self._bytes_left = 0
         self._reported: set[str] = set()
         self._next_rescan = self._next_refresh = 0.0
@@ -113,8 +115,12 @@ class Tailer:
             while True:
                 if change := self._changes.get(timeout=wait):
                     changed[change[1]] = change[0].host.name
+                    if change[0].host.shares_one_log:
+                        self._second_look[change[1]] = change[0].host.name
                 wait = 0
         except queue.Empty:
+            if wait:
+                changed, self._second_look = self._second_look, {}
             self._enqueue(filter(None, (discovery.describe(path, agent) for path, agent in changed.items())))
 
     def _enqueue(self, logs: Iterable[LogFile]) -> None:

@@ -23,6 +23,7 @@ class Event(NamedTuple):
     prompt: str = ""
     transcript: str | None = None
     turns: tuple[Turn, ...] = ()  # what the payload itself reports, for a session that has no log
+    sent_at: str | None = None
     budget: int | None = None
     fresh_context: bool = False  # the agent no longer has what it was told before
     fleeting: bool = False  # what we say lasts for one model call
@@ -77,6 +78,9 @@ class Host:
     def is_log(self, path: str) -> bool:
         """Whether a file in those folders is worth opening."""
         return path.endswith(".jsonl")
+
+    def await_log(self, event: Event) -> None:
+        """Wait briefly, if the host writes its log some time after it has called the hook."""
 
     def logs_near(self, event: Event) -> list[str]:
         """Logs of earlier sessions that a starting one should catch up on, if they are cheap to list."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import platform
 import shlex
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
@@ -23,6 +24,7 @@ from engrim_hooks.setup.probing import probe
 from engrim_hooks.setup.status import AgentStatus, wiring_status
 from engrim_hooks.setup.wiring import Options
 
+_LEAST_FREE_BYTES = 1024 * 1024
 _DATABASE_FACTS = ("journal_mode", "active_records", "total_records", "by_type", "log_turns")
 
 
@@ -51,7 +53,7 @@ def examine(options: Options, project: str | None = None) -> Report:
         report.database = {"path": locations.store_path(options.db), "integrity": str(refusal), **unknown}
         report.issues.append(str(refusal))
     for status in wiring_status(options):
-        _check_agent(report, status)
+        _check_agent(report, status, options)
     if not any(found["detected"] for found in report.environments.values()):
         report.warnings.append(
             "No agent was found. `engrim-tui setup --help` lists those that can be set up."
@@ -97,6 +99,10 @@ def _check_store(report: Report, store: Store, project: str | None) -> None:
         report.issues.append(
             f"the store {store.path} is damaged ({report.database['integrity']}): restore a backup"
         )
+    if report.database["read_only"]:
+        report.issues.append(f"the store {store.path} is read-only: check its permissions, and its folder's")
+    if store.exists and shutil.disk_usage(store.path).free < _LEAST_FREE_BYTES:
+        report.issues.append(f"the disk that holds {store.path} is full: free some space")
     report.issues += load_settings(resolve_project(store, project)).problems
     if model := report.semantic["ready"] and current_model():
         made, wanted = coverage(store, model.key)
@@ -107,7 +113,7 @@ def _check_store(report: Report, store: Store, project: str | None) -> None:
             )
 
 
-def _check_agent(report: Report, status: AgentStatus) -> None:
+def _check_agent(report: Report, status: AgentStatus, options: Options) -> None:
     # Only what we wrote is run: engrim's commands would take a probe for a real session.
     ours = [found for found in status.invocations if found.owner == OURS and status.state != "broken"]
     with ThreadPoolExecutor(4) as pool:
@@ -121,6 +127,8 @@ def _check_agent(report: Report, status: AgentStatus) -> None:
         for record in status.hooks
         if record.failing
     ]
+    stores = {locations.store_path(found.call.db) for found in ours} - {locations.store_path(options.db)}
+    warnings += [f"it uses another store, {path}" for path in sorted(stores)]
     report.issues += [f"{status.title}: {issue}" for issue in issues]
     report.warnings += [f"{status.title}: {warning}" for warning in (*status.warnings, *warnings)]
     report.environments[_key(status.agent)] = {

@@ -31,7 +31,7 @@ class Antigravity(Host):
         event = event._replace(
             session=text(payload, "conversationId") or event.session,
             cwd=first_text(payload, "workspacePaths") or event.cwd,
-            transcript=event.transcript and _fullest(event.transcript),
+            transcript=event.transcript and fullest(event.transcript),
             fleeting=moment == "boot",
         )
         if moment != "prompt":
@@ -60,7 +60,7 @@ class Antigravity(Host):
         return [os.path.join(folder, "brain") for folder in self.data_folders()]
 
     def is_log(self, path: str) -> bool:
-        return os.path.basename(path) in (_SHORT_LOG, _FULL_LOG) and _fullest(path) == path
+        return os.path.basename(path) in (_SHORT_LOG, _FULL_LOG) and fullest(path) == path
 
     def log_reader(self) -> type[LogReader]:
         from engrim_hooks.hosts.antigravity.log import AntigravityReader
@@ -68,7 +68,7 @@ class Antigravity(Host):
         return AntigravityReader
 
 
-def _fullest(path: str) -> str:
+def fullest(path: str) -> str:
     """The short log cuts long fields, so the full one beside it is read in its place."""
     full = os.path.join(os.path.dirname(path), _FULL_LOG)
     return full if os.path.basename(path) == _SHORT_LOG and os.path.exists(full) else path

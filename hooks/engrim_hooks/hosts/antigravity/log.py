@@ -9,6 +9,7 @@ from engrim_core.cleaning import drop_spans
 from engrim_core.lean import TYPE_CHECKING
 from engrim_core.records import Turn
 from engrim_hooks.hosts import actions, sidecars
+from engrim_hooks.hosts.antigravity import fullest
 from engrim_hooks.hosts.base import LogReader, between, mapping, mappings, text
 
 if TYPE_CHECKING:
@@ -34,12 +35,13 @@ class AntigravityReader(LogReader):
         latest = sidecars.read_json(os.path.join(data, "cache", "last_conversations.json"))
         self.note(session=conversation, cwd=next((cwd for cwd in latest if latest[cwd] == conversation), ""))
         summary = _summary(os.path.join(data, "conversation_summaries.db"), conversation)
-        self.state["subagent"] = bool(summary.get("parent_conversation_id"))
+        # A subagent's conversation, or the short copy of a full log.
+        self.state["unwanted"] = bool(summary.get("parent_conversation_id")) or fullest(path) != path
         self.note(cwd=_first_folder(text(summary, "workspace_uris")))
 
     def read(self, record: dict[str, Any]) -> list[Turn]:
         role = _role(record)
-        if not role or self.state.get("subagent") or text(record, "status") not in ("", "DONE"):
+        if not role or self.state.get("unwanted") or text(record, "status") not in ("", "DONE"):
             return []
         turns = [Turn(role, _typed(record) if role == "user" else text(record, "content"))]
         for call in mappings(record, "tool_calls"):

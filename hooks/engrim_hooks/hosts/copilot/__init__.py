@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import time
 
 from engrim_core import clock, locations
 from engrim_core.lean import TYPE_CHECKING
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _LOG = "events.jsonl"
+_LONGEST_LAG = 1.0
 
 
 class Copilot(Host):
@@ -32,12 +34,12 @@ class Copilot(Host):
         return os.path.join(self.config_folder(), "hooks", "engrim.json")
 
     def read_event(self, moment: str, payload: dict[str, Any]) -> Event:
-        event = super().read_event(moment, payload)
+        event = super().read_event(moment, payload)._replace(sent_at=clock.parse(payload.get("timestamp")))
         folder = os.path.join(self.log_folders()[0], os.path.basename(event.session))
         if event.session and os.path.isdir(folder):
             event = event._replace(transcript=event.transcript or os.path.join(folder, _LOG))
         elif event.prompt:
-            at = clock.parse(payload.get("timestamp")) or ""
+            at = event.sent_at or ""
             prompt = Turn("user", event.prompt, host_id=at or content_id(event.prompt), at=at)
             event = event._replace(turns=(prompt,))
         # Payloads name no event, and engrim wired one command to both the prompt and the stop.
@@ -58,6 +60,14 @@ class Copilot(Host):
 
     def is_log(self, path: str) -> bool:
         return os.path.basename(path) == _LOG
+
+    def await_log(self, event: Event) -> None:
+        """It writes in batches, so at a stop the whole turn may still be on its way."""
+        log, sent_at = event.transcript, event.sent_at
+        while log and sent_at and clock.ago(_LONGEST_LAG) < sent_at <= clock.now():
+            if os.path.exists(log) and clock.from_epoch(os.path.getmtime(log)) >= sent_at:
+                return
+            time.sleep(0.01)
 
     def logs_near(self, event: Event) -> list[str]:
         folder = self.log_folders()[0]

@@ -8,7 +8,7 @@ from engrim_core import clock
 from engrim_core.lean import TYPE_CHECKING
 from engrim_core.records import Turn
 from engrim_hooks.hosts import actions, sidecars
-from engrim_hooks.hosts.base import LogReader, mapping, mappings, text
+from engrim_hooks.hosts.base import LogReader, content_id, mapping, mappings, text
 from engrim_hooks.hosts.gemini import without_hook_context
 
 if TYPE_CHECKING:
@@ -66,28 +66,34 @@ class GeminiReader(LogReader):
             self.state.pop("replaying", None)
         if role is None or self.state.get("subagent") or self.state.get("replaying"):
             return []
-        at, prose = clock.parse(record.get("timestamp")) or "", _prose(record)
+        at, prose = clock.parse(record.get("timestamp")) or "", _prose(record, "content")
         if role == "user" and "</state_snapshot>" in prose:
             # After the summary, the kept end of the history is written again under new ids.
             self.state.update(compacted_at=at, replaying="place" not in self.state)
             return []
         if role == "user":
-            prose = (
-                "" if prose.startswith("<session_context>") else prose.partition(_FILE_CONTENTS)[0].strip()
-            )
+            prose = self._typed(prose, _prose(record, "displayContent"))
         turns = [Turn(role, prose)]
         for call in mappings(record, "toolCalls"):
             if call.get("status") == "success":
                 turns += actions.of_tool(text(call, "name"), mapping(call, "args"))
         return [turn._replace(host_id=text(record, "id"), at=at) for turn in turns]
 
+    def _typed(self, sent: str, shown: str) -> str:
+        """What is shown is what was typed, before commands and `@file` were expanded."""
+        if sent.startswith("<session_context>") or not sent:
+            return ""
+        typed = shown or sent.partition(_FILE_CONTENTS)[0].strip()
+        # When a hook blocks a stop, its reason is sent, and the last prompt is shown again.
+        is_echo = self.state.get("last_prompt") == content_id(typed) and not sent.startswith(typed)
+        self.state["last_prompt"] = content_id(typed)
+        return "" if is_echo else typed
+
     def identity(self, turn: Turn) -> str:
         """Ids repeat between sessions."""
         return f"{self.state.get('session')}/{turn.host_id or turn.at}"
 
 
-def _prose(record: dict[str, Any]) -> str:
-    """`displayContent` is what was typed, before commands and `@file` were expanded."""
-    key = "displayContent" if record.get("displayContent") else "content"
+def _prose(record: dict[str, Any], key: str) -> str:
     parts = [text(part, "text") for part in mappings(record, key) if not part.get("thought")]
     return without_hook_context(text(record, key) or "\n".join(parts)).strip()
