@@ -72,7 +72,13 @@ def screenshots(*arguments: str) -> None:
     run("python", "-m", "tests.tui.screenshots", *arguments)
 
 
-TASKS: list[Callable[..., None]] = [demo, test, lint, benchmark, train, screenshots]
+def clients(*arguments: str) -> None:
+    """Install the real agents from npm, and drive each against a mock model."""
+    install("contextual,dev")
+    run("python", "-m", "tests.clients", *arguments)
+
+
+TASKS: list[Callable[..., None]] = [demo, test, lint, clients, benchmark, train, screenshots]
 
 
 def main(arguments: list[str]) -> None:
