@@ -83,7 +83,7 @@ class Memory(NamedTuple):
     score: float | None  # the scanner's confidence
     relation_kind: str | None  # duplicates or supersedes, as we guess; corrects, as its writer said
     relation_id: int | None
-    reason: str | None  # why it was rejected
+    reason: str | None  # why it was rejected; or, while it is active, why it seems stale
     created_at: str
     updated_at: str
     seen_at: str  # when it was last said
@@ -94,6 +94,11 @@ class Memory(NamedTuple):
     def unreviewed(self) -> bool:
         """An agent wrote it and it is in use, but no person has looked at it."""
         return self.status == "active" and self.approved_at is None
+
+    @property
+    def stale(self) -> bool:
+        """It is in use, but names something that has left the repository."""
+        return self.status == "active" and self.reason is not None
 
     @property
     def waiting(self) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from engrim_core.health.figures import activity_figures
 from engrim_core.pack import build_pack
 from engrim_core.projects.catalogue import list_projects
 from engrim_core.records import Project
@@ -11,8 +12,10 @@ from engrim_core.store import Store
 from engrim_core.store.memories import marks
 
 
-def store_statistics(store: Store, project: Project, budget: int | None = None) -> dict[str, Any]:
-    """Counts for the whole store, and the size of one project's pack."""
+def store_statistics(
+    store: Store, project: Project, budget: int | None = None, *, everywhere: bool = False
+) -> dict[str, Any]:
+    """Counts for the whole store, with one project's pack and, unless `everywhere`, its activity."""
     pack = build_pack(store, project, budget)
     summaries = store.value(
         f"SELECT total(length(summary)) FROM memories"
@@ -33,4 +36,5 @@ def store_statistics(store: Store, project: Project, budget: int | None = None) 
             "tokens": pack.tokens,
             "share": sum(len(memory.summary) for memory in pack.memories) / summaries if summaries else 0.0,
         },
+        **activity_figures(store, None if everywhere else pack.scope),
     }

@@ -9,6 +9,7 @@ from engrim_core import locations
 from engrim_core.cleaning import one_line, shorten
 from engrim_core.errors import Refusal
 from engrim_core.exchange import shapes
+from engrim_core.health.stale import check_staleness
 from engrim_core.projects import resolve_project
 from engrim_core.records import Turn
 from engrim_core.review.queue import backlog
@@ -43,6 +44,7 @@ def scan_logs(call: Call) -> int:
         consent.answer_past_logs(call.store, True)
     with progress_bar("Reading logs") as progress:
         tally, unread = scan(call.store, logs, call.project if args.project else None, progress)
+    check_staleness(call.store, None)
     for _, reason in unread:
         warn(f"engrim-tui: {reason}")
     if args.json:
@@ -60,7 +62,8 @@ def scan_logs(call: Call) -> int:
     creates_store=True,
 )
 def watch(call: Call) -> None:
-    """Keep reading logs as they are written, without the app."""
+    """Keep reading logs and improving from them, without the app."""
+    from engrim_core.improve.background import Improver
     from engrim_hooks.capture.tailer import Activity, Tailer
 
     def report(activity: Activity) -> None:
@@ -76,10 +79,13 @@ def watch(call: Call) -> None:
         signal.signal(number, lambda *_: stopped.set())
     tailer = Tailer(call.store.path, report)
     tailer.start()
+    improver = Improver(call.store.path, "watch", warn, lambda: tailer.checked_at is not None)
+    improver.start()
     warn("Watching the agents' logs. Press Ctrl+C to stop.")
     # With no time-out, Windows would not deliver Ctrl+C.
     while not stopped.wait(1):
         pass
+    improver.stop()
     tailer.stop()
 
 

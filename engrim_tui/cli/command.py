@@ -91,6 +91,11 @@ def switch(*flags: str, help: str, **settings: Any) -> Option:
     return option(*flags, action="store_true", help=help, **settings)
 
 
+def inherited(*options: Option) -> list[Option]:
+    """For a subcommand, whose defaults would otherwise undo what was given before its name."""
+    return [(flags, settings | {"default": argparse.SUPPRESS}) for flags, settings in options]
+
+
 def count(text: str) -> int:
     """A number that can't be negative or overflow."""
     return min(max(int(text), 0), _LARGEST_NUMBER)

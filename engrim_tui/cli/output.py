@@ -45,6 +45,7 @@ def memory_line(memory: Memory) -> str:
         "pinned": memory.pinned,
         "excluded": memory.excluded,
         "unreviewed": memory.unreviewed,
+        "may be stale": memory.stale,
     }
     return (
         f"#{memory.id} [{memory.type}/{memory.status}]{origin} {local_time(memory.created_at)}  "

@@ -20,6 +20,7 @@ MODULES = (
     "undoing",
     "capturing",
     "sessions",
+    "improving",
     "exchanging",
     "projects",
     "wiring",

@@ -114,6 +114,8 @@ def _print_item(item: QueueItem, with_project: bool) -> None:
     notes += [f"said {len(item.sources)} times"] if len(item.sources) > 1 else []
     notes += [memory.project] if with_project else []
     say(f"#{memory.id} [{memory.type}] {memory.summary}   ({', '.join(notes)})")
+    if memory.stale:
+        say(f"    may be stale: {memory.reason}")
     if item.relation and item.related:
         say(f"    {item.relation.kind} #{item.related.id}: {item.related.summary}")
     for source in item.sources[-1:]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import argparse
 from collections.abc import Callable
 
 from engrim_core.errors import Refusal
@@ -15,7 +14,7 @@ from engrim_core.sessions import summaries
 from engrim_core.sessions.reading import Session
 from engrim_core.sessions.shapes import handoff_record, session_record
 from engrim_hooks.hosts import agent_title, canonical_name
-from engrim_tui.cli.command import JSON, PROJECT, Call, Group, Option, count, memory_id, option, switch
+from engrim_tui.cli.command import JSON, PROJECT, Call, Group, count, inherited, memory_id, option, switch
 from engrim_tui.cli.output import indented, local_time, plural, print_json, say, warn
 
 GROUP = Group("Sessions")
@@ -23,11 +22,6 @@ GROUP = Group("Sessions")
 _HANDOFF = option(
     "id", type=memory_id, nargs="?", metavar="ID", help="its number (default: the first open one)"
 )
-
-
-def inherited(*options: Option) -> list[Option]:
-    """For a subcommand, whose defaults would otherwise undo what was given before its name."""
-    return [(flags, settings | {"default": argparse.SUPPRESS}) for flags, settings in options]
 
 
 @GROUP.command(

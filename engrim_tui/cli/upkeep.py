@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
 from engrim_core.curation.editing import set_status
 from engrim_core.errors import Refusal
@@ -21,25 +22,51 @@ GROUP = Group("Upkeep")
 @GROUP.command(
     "stats",
     option("-b", "--budget", type=count, help="measure the pack at this budget"),
+    switch("--all", help="count sessions, handoffs, proposals and reuse in every project"),
     JSON,
     PROJECT,
     example="stats --json",
 )
 def stats(call: Call) -> None:
-    """Count what the store holds, and measure the pack."""
-    figures = store_statistics(call.store, call.project, call.args.budget)
+    """Count what the store holds, the pack, sessions, proposals and reuse."""
+    figures = store_statistics(call.store, call.project, call.args.budget, everywhere=call.args.all)
     if call.args.json:
         return print_json(figures)
     pack = figures["pack"]
     say(f"Store: {call.store.path}")
     say(f"{plural(figures['projects'], 'project')}, {plural(figures['log_turns'], 'turn')}")
-    for title, counts in (("By status", figures["by_status"]), ("Active, by type", figures["by_type"])):
-        say(f"{title}: {', '.join(f'{total:,} {name}' for name, total in counts.items()) or 'none'}")
+    _print_counts("By status", figures["by_status"])
+    _print_counts("Active, by type", figures["by_type"])
     say(
         f"Pack for {call.project.name}: {pack['loaded']:,} of {plural(pack['total'], 'memory', 'memories')},"
         f" {pack['chars']:,} of {pack['budget']:,} characters, about {pack['tokens']:,} tokens"
     )
-    return say(f"It covers {pack['share']:.0%} of the text of their summaries.") if pack["total"] else None
+    if pack["total"]:
+        say(f"It covers {pack['share']:.0%} of the text of their summaries.")
+    return _print_activity(figures)
+
+
+def _print_activity(figures: dict[str, Any]) -> None:
+    sessions, proposals, reuse = figures["sessions"], figures["proposals"], figures["reuse"]
+    _print_counts("Sessions", sessions["by_agent"])
+    for month, agents in sessions["by_month"].items():
+        _print_counts(f"  {month}", agents)
+    _print_counts("Handoffs", figures["handoffs"])
+    _print_counts("Proposals", proposals["by_outcome"])
+    if proposals["runs"]:
+        _print_counts("  by reason", proposals["by_reason"])
+        _print_counts("  sessions skipped", proposals["skipped"])
+    _print_counts("Deliveries", reuse["by_channel"])
+    say(
+        f"Reuse: {reuse['delivered']:,} delivered, {reuse['never_delivered']:,} never;"
+        f" {reuse['reached_another_agent']:,} of {reuse['learned_by_agents']:,} reached another agent"
+    )
+    for flow in reuse["between_agents"]:
+        say(f"  {flow['from']} → {flow['to']}: {plural(flow['memories'], 'memory', 'memories')}")
+
+
+def _print_counts(title: str, counts: dict[str, int]) -> None:
+    say(f"{title}: {', '.join(f'{total:,} {name}' for name, total in counts.items()) or 'none'}")
 
 
 @GROUP.command("retire", switch("--all", help="in every project"), DRY_RUN, JSON, PROJECT, example="retire")

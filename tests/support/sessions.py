@@ -34,3 +34,20 @@ def converse(store, project, *lines, name=None, agent="claude-code", branch=None
     ]
     log_turns(store, project, SessionInfo(agent, name, project.root, branch), turns)
     return find_session(store, name)
+
+
+CHECKS = ("[ran] ruff check .", "[ran] cd /x && pytest -q 2>&1 | tail -5", "[ran] make build")
+INSTRUCTIVE = (
+    "> Speed up the invoice query",
+    "> We decided to use PostgreSQL for orders.",
+    "[changed] invoices.py",
+    *CHECKS,
+    "[changed] invoices.py",
+    *CHECKS,
+    "Done.",
+)
+
+
+def finished(store, project, *lines, **options):
+    """A session that passes auto-improve's gates, if it has enough lines."""
+    return converse(store, project, *(lines or INSTRUCTIVE), **{"ago": 3600, "pace": 30} | options)

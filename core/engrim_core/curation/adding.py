@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from engrim_core.cleaning.fields import check_status, clean_draft
 from engrim_core.curation.acting import acting, close_older_pointers, retire
 from engrim_core.errors import Refusal
+from engrim_core.health.anchors import anchor_files
 from engrim_core.projects import reading_scope, save_project
 from engrim_core.records import RESUME_POINTER, Actor, Draft, Memory, Project, Relation, Source
 from engrim_core.review.relate import find_matches, relation_among
@@ -62,6 +63,7 @@ def add_memory(
             retire(action, old, memory)
         close_older_pointers(action, memory)
         _absorb_proposals(action, memory, [match.id for match in repeated])
+        anchor_files(store, project, memory)
     return Added(get_memory(store, memory.id), find_memory(store, relation.id) if relation else None)
 
 

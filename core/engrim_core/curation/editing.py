@@ -33,7 +33,9 @@ def edit_memory(store: Store, actor: Actor, base: Memory, edited: Draft) -> Memo
             if getattr(current, name) not in (getattr(base, name), value):
                 raise EditConflict(f"the {name} of #{base.id} was changed by someone else meanwhile")
         if actor.kind == "person" or current.waiting:
-            memory = action.update(current, **changes)
+            # A person who rewords a stale memory has reviewed it.
+            reviewed = actor.kind == "person" and current.stale and changes.keys() & {"summary", "detail"}
+            memory = action.update(current, **changes, **({"reason": None} if reviewed else {}))
             if "tags" in changes:
                 close_older_pointers(action, memory)
             return memory

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 from engrim_core.curation.acting import acting, close_older_pointers, load_all, require_person, retire
 from engrim_core.errors import Refusal
+from engrim_core.health.anchors import anchor_files
+from engrim_core.projects import get_project
 from engrim_core.records import GLOBAL_ID, Actor, Draft, Memory
 from engrim_core.store import Store
 from engrim_core.store.memories import find_memory, get_memories, get_memory
@@ -33,6 +35,7 @@ def approve(
                 memory = action.update(memory, project_id=GLOBAL_ID)
             old = get_memory(store, supersede) if supersede else _corrected_by(store, memory)
             memory = activate(action, memory)
+            anchor_files(store, get_project(store, memory.project_id), memory)
             if old:
                 retire(action, old, memory)
     return get_memories(store, ids)
@@ -43,7 +46,7 @@ def reject(store: Store, actor: Actor, ids: Sequence[int], reason: str | None = 
     require_person(actor, "reject")
     with acting(store, actor, "reject") as action:
         for memory in load_all(store, ids):
-            if not memory.waiting and memory.status != "rejected":
+            if not (memory.waiting or memory.stale) and memory.status != "rejected":
                 state = "approved" if memory.status == "active" else memory.status
                 raise Refusal(f"#{memory.id} is {state}, not in the queue: use `delete` or `supersede`")
             action.update(memory, status="rejected", reason=reason or memory.reason)

@@ -38,6 +38,7 @@ def record(memory: Memory) -> dict[str, Any]:
         "origin_agent": memory.origin_agent,
         "unreviewed": memory.unreviewed,
         "pinned": memory.pinned,
+        **({"stale": memory.reason} if memory.stale else {}),
     }
 
 
@@ -103,6 +104,7 @@ def candidate(item: QueueItem) -> dict[str, Any]:
         "tags": list(memory.tags),
         "status": memory.status,
         "unreviewed": memory.unreviewed,
+        "stale": memory.reason if memory.stale else None,
         "origin_agent": memory.origin_agent,
         "project": memory.project,
         "ts": clock.with_offset(memory.seen_at),

@@ -19,10 +19,6 @@ STATES = ("open", "accepted", "expired")
 # What a handoff can say, in the order in which it is told and given room.
 PARTS = ("goal", "asked", "next", "tried", "question", "changed")
 
-# An automatic handoff that has run out needs no write to say so.
-_LAPSED = "(state = 'open' AND expires_at < strftime('%Y-%m-%dT%H:%M:%fZ'))"
-STATE = f"iif({_LAPSED}, 'expired', state)"
-
 
 class Note(NamedTuple):
     part: str
@@ -54,13 +50,15 @@ class Handoff(NamedTuple):
         return " ".join(self.part("goal")) or next((note.text for note in self.notes), "")
 
 
-_COMPUTED = {"state": STATE, "reason": f"iif({_LAPSED}, 'too old', reason)"}
-_COLUMNS = ", ".join(_COMPUTED.get(field, field) for field in Handoff._fields)
-
-
 def select_handoffs(store: Store, clauses: str, parameters: Sequence[Any] = ()) -> list[Handoff]:
-    rows = store.rows(f"SELECT {_COLUMNS} FROM handoffs {clauses}", parameters)
-    return [Handoff._make([*row[:-1], [Note(*note) for note in json.loads(row[-1])]]) for row in rows]
+    rows = store.rows(f"SELECT {', '.join(Handoff._fields)}, expires_at FROM handoffs {clauses}", parameters)
+    found = []
+    for *fields, notes, expires_at in rows:
+        handoff = Handoff._make([*fields, [Note(*note) for note in json.loads(notes)]])
+        # One that has run out needs no write to say so.
+        lapsed = handoff.state == "open" and expires_at < clock.now()
+        found.append(handoff._replace(state="expired", reason="too old") if lapsed else handoff)
+    return found
 
 
 def get_handoff(store: Store, handoff_id: int) -> Handoff:

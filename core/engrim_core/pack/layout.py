@@ -53,7 +53,7 @@ def pointer_line(memory: Memory, room: int) -> str:
 def opening(memory: Memory) -> str:
     """The mark comes before the memory's own text, so that text can't hide it."""
     mark = f"[unreviewed, from {inert(memory.origin_agent or 'an agent')}] " if memory.unreviewed else ""
-    return f"- #{memory.id} {mark}"
+    return f"- #{memory.id} {mark}{'[may be stale] ' if memory.stale else ''}"
 
 
 def inert(text: str) -> str:

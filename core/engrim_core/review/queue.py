@@ -1,4 +1,4 @@
-"""What waits for a person: scanner candidates, and agents' unreviewed writes.
+"""What waits for a person: scanner candidates, agents' unreviewed writes, and stale memories.
 
 Folding and lapsing are worked out on each read, and change nothing in the store.
 """
@@ -65,6 +65,8 @@ def load_queue(store: Store, projects: tuple[int, ...] | None) -> Queue:
     queue = Queue([], [], lapsed)
     for item in _rank(store, f"WHERE {_WAITING} {_within(projects)}", projects or ()):
         (lapsed if item.lapsed else queue.likely if item.score >= LIKELY else queue.folded).append(item.id)
+    stale = f"SELECT id FROM memories WHERE status = 'active' AND reason NOTNULL {_within(projects)}"
+    queue.likely.extend(store.column(f"{stale} AND approved_at NOTNULL ORDER BY id", projects or ()))
     return queue
 
 

@@ -342,6 +342,7 @@ CREATE TABLE improve_items (
 CREATE INDEX improve_items_by_run ON improve_items (run_id);
 CREATE INDEX improve_items_by_memory ON improve_items (memory_id);
 
+CREATE INDEX memories_stale ON memories (project_id) WHERE status = 'active' AND reason NOTNULL;
 -- The files and symbols that a memory names, once they have been seen in its repository.
 CREATE TABLE anchors (
     memory_id INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,
@@ -349,7 +350,6 @@ CREATE TABLE anchors (
     branch TEXT,
     seen_at TEXT,
     evidence TEXT,  -- that it has left; NULL while it is there
-    approved_at TEXT,  -- the memory's, before it was sent back to review
     PRIMARY KEY (memory_id, name)
 ) WITHOUT ROWID;
 """

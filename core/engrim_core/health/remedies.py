@@ -1,0 +1,173 @@
+"""The smallest step that would end a recurrence. Each is planned and shown first; a draft is never run."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from contextlib import suppress
+from difflib import unified_diff
+from typing import NamedTuple
+
+from engrim_core.curation.acting import acting, require_person
+from engrim_core.curation.adding import add_memory
+from engrim_core.curation.settling import activate
+from engrim_core.errors import Refusal
+from engrim_core.files import write_atomically
+from engrim_core.health.anchors import folder_of
+from engrim_core.health.recurring import Recurrence
+from engrim_core.pack import layout
+from engrim_core.records import Actor, Draft, Project
+from engrim_core.store import Store
+from engrim_core.store.memories import get_memory
+
+REMEDIES = {
+    "pin": "pin it, so that it is in every pack",
+    "agents": "write it to AGENTS.md",
+    "claude": "write it to CLAUDE.md",
+    "script": "draft a script",
+    "skill": "draft a skill",
+}
+_RULE_FILES = {"agents": "AGENTS.md", "claude": "CLAUDE.md"}
+_BEGIN, _END = "<!-- engrim-rules:begin -->", "<!-- engrim-rules:end -->"
+
+
+class Plan(NamedTuple):
+    remedy: str
+    recurrence: Recurrence
+    project: Project
+    path: str | None = None  # None for a pin
+    before: bytes | None = None  # None while there is no file
+    after: bytes = b""
+
+    @property
+    def is_done(self) -> bool:
+        if self.path is None:
+            memory = self.recurrence.memory
+            return bool(memory and memory.pinned and not memory.waiting)
+        return self.before == self.after
+
+    @property
+    def title(self) -> str:
+        if self.path:
+            return f"{'Create' if self.before is None else 'Change'} {self.path}"
+        if memory := self.recurrence.memory:
+            return f"{'Approve and pin' if memory.waiting else 'Pin'} #{memory.id}"
+        return "Save it as a rule, and pin it"
+
+    def preview(self) -> list[str]:
+        """Lines that start with `+`, `-` or a space."""
+        if self.path is None:
+            return [f" {layout.heading(layout.PINNED).rstrip()}", f"+- {layout.inert(self.recurrence.text)}"]
+        old, new = (data.decode(errors="replace").splitlines() for data in (self.before or b"", self.after))
+        return [line for line in list(unified_diff(old, new, lineterm=""))[2:] if not line.startswith("@@")]
+
+
+def remedies_for(project: Project, recurrence: Recurrence) -> list[str]:
+    """Smallest first. Pinning is no cure for a rule that agents are given already."""
+    folder, memory = folder_of(project), recurrence.memory
+    if recurrence.commands:
+        return ["script", "skill"] if folder else []
+    files = sorted(
+        _RULE_FILES, key=lambda name: not os.path.exists(os.path.join(folder or "", _RULE_FILES[name]))
+    )
+    files = files if folder else []
+    return [*files, "pin"] if (memory and memory.pinned) or recurrence.after_delivery > 1 else ["pin", *files]
+
+
+def suggest(project: Project, recurrence: Recurrence) -> Plan | None:
+    """The smallest step not taken yet. None once a file says it, since there is no larger one."""
+    plans = []
+    for remedy in remedies_for(project, recurrence):
+        with suppress(Refusal):
+            plans.append(plan_remedy(project, recurrence, remedy))
+    if any(plan.path and plan.is_done for plan in plans):
+        return None
+    return next((plan for plan in plans if not plan.is_done), None)
+
+
+def plan_remedy(project: Project, recurrence: Recurrence, remedy: str) -> Plan:
+    if remedy not in (fitting := remedies_for(project, recurrence)):
+        others = f"use {' or '.join(fitting)}" if fitting else "the project has no folder here"
+        raise Refusal(f"'{remedy}' does not fit {recurrence.key}: {others}")
+    folder = folder_of(project) or ""
+    if remedy == "pin":
+        return Plan(remedy, recurrence, project)
+    if remedy in _RULE_FILES:
+        before = _read(path := os.path.join(folder, _RULE_FILES[remedy]))
+        return Plan(
+            remedy, recurrence, project, path, before, _with_rule(path, before or b"", recurrence.text)
+        )
+    name = _name(recurrence)
+    parts = ("scripts", f"{name}.sh") if remedy == "script" else (".claude", "skills", name, "SKILL.md")
+    before = _read(path := os.path.join(folder, *parts))
+    draft = _script(recurrence) if remedy == "script" else _skill(name, recurrence)
+    # A draft that exists is the user's now, however they have changed it.
+    return Plan(remedy, recurrence, project, path, before, draft.encode() if before is None else before)
+
+
+def apply_plan(store: Store, actor: Actor, plan: Plan) -> None:
+    """Do exactly what was previewed. A script is not made executable."""
+    require_person(actor, "pin or publish")
+    if plan.path is None and (memory := plan.recurrence.memory):
+        with acting(store, actor, "pin") as action:
+            action.update(activate(action, get_memory(store, memory.id)), pinned=True, excluded=False)
+    elif plan.path is None:
+        add_memory(store, actor, plan.project, Draft(plan.recurrence.text, "feedback"), pinned=True)
+    elif not plan.is_done:
+        if _read(plan.path) != plan.before:
+            raise Refusal(f"{plan.path} has changed since the preview: look at it again")
+        try:
+            if plan.before is None:
+                os.makedirs(os.path.dirname(plan.path), exist_ok=True)
+                # Made first, so that it gets the usual mode of a project's file.
+                open(plan.path, "ab").close()
+            write_atomically(plan.path, plan.after)
+        except OSError as error:
+            raise Refusal(f"can't write {plan.path}: {error.strerror}") from error
+
+
+def _read(path: str) -> bytes | None:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise Refusal(f"can't read {path}: {error.strerror}") from error
+
+
+def _with_rule(path: str, data: bytes, rule: str) -> bytes:
+    """Every byte outside our block is kept."""
+    begin, end, newline = _BEGIN.encode(), _END.encode(), b"\r\n" if b"\r\n" in data else b"\n"
+    if b"\0" in data:
+        raise Refusal(f"{path} is not UTF-8: save it as that first")
+    if data.count(begin) != data.count(end) or data.count(begin) > 1 or data.find(begin) > data.find(end):
+        raise Refusal(f"the engrim-rules block in {path} is damaged: leave one begin line and one end line")
+    line = f"- {layout.inert(rule).replace('<!--', '<! --')}".encode()
+    if begin not in data:
+        gap = b"" if not data else newline if data.endswith(b"\n") else newline * 2
+        return data + gap + newline.join([begin, line, end, b""])
+    if line in data[data.index(begin) : data.index(end)].splitlines():
+        return data
+    return data.replace(end, line + newline + end)
+
+
+def _name(recurrence: Recurrence) -> str:
+    words = [word for each in recurrence.commands for word in re.findall(r"(?<!\S)[a-z]{2,}(?!\S)", each)[:3]]
+    return "-".join([*list(dict.fromkeys(words))[:4], recurrence.key[1:4]])
+
+
+def _script(recurrence: Recurrence) -> str:
+    head = [
+        "#!/usr/bin/env bash",
+        "# A draft, from commands that agents keep running. Read it before you run it.",
+    ]
+    return "\n".join([*head, "set -euo pipefail", "", *recurrence.commands, ""])
+
+
+def _skill(name: str, recurrence: Recurrence) -> str:
+    description = json.dumps(f"Runs {', then '.join(recurrence.commands)}"[:500], ensure_ascii=False)
+    front = ["---", f"name: {name}", f"description: {description}", "disable-model-invocation: true", "---"]
+    steps = [f"    {command}" for command in recurrence.commands]
+    return "\n".join([*front, "", "Run these in order, and stop at the first that fails:", "", *steps, ""])

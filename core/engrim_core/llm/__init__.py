@@ -1,0 +1,1 @@
+"""The optional language model. Only auto-improve asks it, and nothing that a hook imports leads here."""

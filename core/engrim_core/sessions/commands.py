@@ -1,0 +1,72 @@
+"""The commands that sessions ran, and the sequences of them that recur."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from engrim_core.records import Turn
+from engrim_core.sessions.excerpts import RAN, is_change, is_prompt
+
+_LONGEST_SEQUENCE = 8
+_WRAPPING = re.compile(r"^cd \S+ && |( 2>&1)?( \| (head|tail)\b[^|;&]*)?$")
+_ONLY_LOOKS = re.compile(
+    r"(ls|cat|head|tail|grep|rg|find|fd|wc|pwd|which|echo|tree|stat|file|sleep|diff|nl|cd|sed -n"
+    r"|git (status|diff|log|show|grep|blame|branch$|ls-files|rev-parse))(?![\w-])"
+)
+
+
+class Run(NamedTuple):
+    command: str
+    turn: Turn
+
+
+class Repeated(NamedTuple):
+    commands: tuple[str, ...]
+    starts: list[Turn]  # the first turn of each time that it was run
+
+
+def command_of(turn: Turn) -> str | None:
+    """Without the `cd` and `| tail` that agents wrap it in. None for any other turn, and for mere looking."""
+    if turn.kind != "action" or not turn.text.startswith(RAN):
+        return None
+    command = _WRAPPING.sub("", turn.text.removeprefix(RAN))
+    return None if _ONLY_LOOKS.match(command) else command
+
+
+def stretches(turns: Iterable[Turn]) -> Iterator[list[Run]]:
+    """Commands run one after another, with no prompt or edit between them."""
+    stretch: list[Run] = []
+    for turn in turns:
+        command = command_of(turn)
+        # One that was cut short or redacted could not be run again as it stands.
+        spoilt = command is not None and (command.endswith("…") or "[REDACTED" in command)
+        if spoilt or is_prompt(turn) or is_change(turn):
+            yield stretch
+            stretch = []
+        elif command and not (stretch and stretch[-1].command == command):
+            stretch.append(Run(command, turn))
+    yield stretch
+
+
+def repeated_sequences(
+    runs: Iterable[Sequence[Run]], least: int, times: Callable[[list[Turn]], int] = len
+) -> list[Repeated]:
+    """Sequences of two or more that came at least `least` times, commonest first, without their parts."""
+    starts: dict[tuple[str, ...], list[Turn]] = defaultdict(list)
+    for stretch in runs:
+        for place, first in enumerate(stretch):
+            commands = [first.command]
+            for run in stretch[place + 1 : place + _LONGEST_SEQUENCE]:
+                if run.command in commands:
+                    break
+                commands.append(run.command)
+                starts[tuple(commands)].append(first.turn)
+    counts = {commands: times(turns) for commands, turns in starts.items() if len(turns) >= least}
+    kept: list[tuple[str, ...]] = []
+    for found in sorted(counts, key=lambda each: (-counts[each], -len(each))):
+        if counts[found] >= least and not any(set(found) <= set(known) for known in kept):
+            kept.append(found)
+    return [Repeated(commands, starts[commands]) for commands in kept]

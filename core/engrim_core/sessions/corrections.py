@@ -1,0 +1,49 @@
+"""What the user told an agent to stop or to do otherwise, grouped by what it says.
+
+One such sentence may be about the moment, so the scanner passes over many. Said twice, it is a rule.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from engrim_core.records import Draft, Turn
+from engrim_core.review.claims import read_claim
+from engrim_core.review.wording import write_draft
+from engrim_core.sessions.excerpts import is_prompt, opening, sentences_of
+from engrim_core.sessions.phrases import Phrases, flatten
+
+_REMINDER = Phrases("again, i told you, i already told you, i said, as i said, ja falei, ja disse, de novo")
+_CORRECTION = Phrases("""
+    dont, do not, never, always, stop, use, we use, we dont, you should, you must, remember, nunca, sempre,
+    pare de, lembre
+""")
+_FEWEST_WORDS = 2  # that carry meaning: `don't do that` says nothing alone
+
+
+class Correction(NamedTuple):
+    turn: Turn
+    quote: str
+    draft: Draft
+
+
+def corrections_in(turns: Iterable[Turn]) -> list[list[Correction]]:
+    """Each group affirms and denies the same words."""
+    groups: dict[object, list[Correction]] = {}
+    for turn in filter(is_prompt, turns):
+        for sentence in sentences_of(turn):
+            if sentence.asks or not _corrects(sentence.text):
+                continue
+            draft = write_draft(sentence.text, "feedback")
+            claim = read_claim(draft.summary)
+            signs = frozenset((word.stem, word.affirmed) for word in claim.words if word.part != "reason")
+            if len(signs) >= _FEWEST_WORDS:
+                found = Correction(turn, sentence.text, draft)
+                groups.setdefault((signs, claim.numbers, claim.limits), []).append(found)
+    return list(groups.values())
+
+
+def _corrects(sentence: str) -> bool:
+    start = opening(sentence)
+    return _REMINDER.open(start) or _CORRECTION.open(start) or flatten(sentence).startswith(" nao ")
