@@ -29,13 +29,18 @@ def read_text(path: str) -> str:
         return decode(file.read())
 
 
+def private(path: str, flags: int) -> int:
+    """An `opener` for a file that only its owner may read."""
+    return os.open(path, flags, 0o600)
+
+
 def write_atomically(path: str, data: bytes) -> None:
     """Replace a file in one step, through any symlink and keeping its mode. A new file is private."""
     target = os.path.realpath(path)
     locations.make_private_folder(os.path.dirname(target))
     temporary = f"{target}.{os.urandom(4).hex()}.tmp"
     try:
-        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        with open(temporary, "xb", opener=private) as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
