@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import sys
 
@@ -23,7 +24,13 @@ def answer_agent(arguments: list[str]) -> int | None:
         from engrim_hooks.mcp.server import serve
 
         return serve(call.db, call.project)
-    return _run_hook(call) if call.command else None
+    if not call.command:
+        return None
+    # A hook's process is brief. Looking for cycles, as it runs and as it ends, would be a tenth of its time.
+    gc.disable()
+    status = _run_hook(call)
+    gc.freeze()
+    return status
 
 
 def _run_hook(call: Call) -> int:

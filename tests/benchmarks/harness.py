@@ -71,8 +71,9 @@ class Home:
                 status, cpu = _wait(process)
             wall = (replied if first_line else time.perf_counter()) - started
             errors.seek(0)
-            assert status == 0, f"{command} exited with {status}: {errors.read().decode()}"
-        return Run(1000 * wall, 1000 * cpu, output.decode())
+            complaints = errors.read().decode()
+        assert status == 0, f"{command} exited with {status}: {complaints}"
+        return Run(1000 * wall, 1000 * cpu, output.decode(), complaints)
 
     def peak_memory(self, command, stdin=""):
         return self.output_and_peak(command, stdin)[1]
@@ -121,6 +122,7 @@ class Run(NamedTuple):
     wall: float  # ms
     cpu: float  # ms; not a number on Windows
     output: str
+    errors: str = ""
 
 
 def _wait(process):
@@ -163,7 +165,7 @@ def interleave(cases, rounds):
             runs[name].append(case(number))
     # The first round only warms the file cache.
     return {
-        name: Run(*(statistics.median(run[at] for run in made[1:]) for at in (0, 1)), made[-1].output)
+        name: Run(*(statistics.median(run[at] for run in made[1:]) for at in (0, 1)), *made[-1][2:])
         for name, made in runs.items()
     }
 

@@ -84,6 +84,8 @@ def our_cases(home):
 
 
 def report(runs):
+    # A hook that fails still exits 0, and quickly.
+    assert not any(run.errors for run in runs.values()), runs
     floor = runs[FLOOR_NAME]
     rows = [
         [name, f"{run.wall:.0f}", f"{run.wall / floor.wall:.2f}", f"{run.cpu:.0f}", f"{run.cpu / floor.cpu:.2f}"]

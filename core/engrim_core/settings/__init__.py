@@ -122,9 +122,17 @@ def _read_config() -> tuple[dict[str, Any], str | None]:
     try:
         text = read_text(path)
         if text not in _parsed:
-            import tomllib
-
-            _parsed[text] = tomllib.loads(text)
+            _parsed[text] = _parse_toml(text)
     except (OSError, ValueError, RecursionError) as error:
         return {}, f"{path} is ignored until it is mended: {error}"
     return _parsed[text], None
+
+
+def _parse_toml(text: str) -> dict[str, Any]:
+    from engrim_core.settings.plain_toml import parse_plain
+
+    if (document := parse_plain(text)) is not None:
+        return document
+    import tomllib
+
+    return tomllib.loads(text)
