@@ -31,7 +31,9 @@ else:
                 rest = cls._fields[len(values) :]
                 known = cls._field_defaults | named
                 if len(values) > len(cls._fields) or named.keys() - rest or rest - known.keys():
-                    raise TypeError(f"{cls.__name__} takes {cls._fields}, not {len(values)} and {tuple(named)}")
+                    raise TypeError(
+                        f"{cls.__name__} takes {cls._fields}, not {len(values)} and {tuple(named)}"
+                    )
                 values += tuple(map(known.__getitem__, rest))
             return tuple.__new__(cls, values)
 
@@ -62,7 +64,12 @@ else:
             fields = tuple(body["__annotations__"])
             defaults = {field: body[field] for field in fields if field in body}
             getters = {field: property(itemgetter(at)) for at, field in enumerate(fields)}
-            facts = {"__slots__": (), "__match_args__": fields, "_fields": fields, "_field_defaults": defaults}
+            facts = {
+                "__slots__": (),
+                "__match_args__": fields,
+                "_fields": fields,
+                "_field_defaults": defaults,
+            }
             return type(name, (_Record,), body | getters | facts)
 
     class NamedTuple(metaclass=_NamedTupleType):

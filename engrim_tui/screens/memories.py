@@ -165,7 +165,7 @@ class MemoriesTab(TidyingTab):
     @property
     def _matches(self) -> wording.Matches | None:
         words = self._query.words
-        return partial(matched_spans, query=words, store=self.app.store) if words else None
+        return partial(matched_spans, query=words) if words else None
 
     @property
     def _in_trash(self) -> bool:

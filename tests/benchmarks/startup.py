@@ -16,7 +16,9 @@ PLANTED = {
     "detail": "MongoDB could not update an order, its payment and the stock in one step.",
 }
 # It gets an answer, so the hook also has a delivery to record. Its other words are common in the store.
-PROMPT = "I need to add refunds to the orders module. Which database should the new class use for transactions?"
+PROMPT = (
+    "I need to add refunds to the orders module. Which database should the new class use for transactions?"
+)
 FLOOR_NAME = 'python -c "import json, apsw"'
 INITIALIZE = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": "2025-06-18"}}
 
@@ -88,7 +90,13 @@ def report(runs):
     assert not any(run.errors for run in runs.values()), runs
     floor = runs[FLOOR_NAME]
     rows = [
-        [name, f"{run.wall:.0f}", f"{run.wall / floor.wall:.2f}", f"{run.cpu:.0f}", f"{run.cpu / floor.cpu:.2f}"]
+        [
+            name,
+            f"{run.wall:.0f}",
+            f"{run.wall / floor.wall:.2f}",
+            f"{run.cpu:.0f}",
+            f"{run.cpu / floor.cpu:.2f}",
+        ]
         for name, run in runs.items()
     ]
     harness.print_table(["Command", "Wall ms", "× floor", "CPU ms", "× floor"], rows)

@@ -45,8 +45,8 @@ def close_older_pointers(action: Action, memory: Memory) -> None:
         return
     pointers = select_memories(
         action.store,
-        """WHERE project_id = ? AND status = 'active' AND instr(tags, '"resume-pointer"')
-           AND (created_at, id) < (?, ?)""",
+        """INDEXED BY memories_pointers WHERE project_id = ? AND status = 'active'
+           AND instr(tags, '"resume-pointer"') AND (created_at, id) < (?, ?)""",
         (memory.project_id, memory.created_at, memory.id),
     )
     for pointer in pointers:

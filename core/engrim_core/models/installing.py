@@ -53,7 +53,7 @@ def install_models(
                 notes.append(f"{refusal}, so the contextual encoder was left out")
         static = _static(name or settings.model, force, progress, notes)
         progress("Calibrating", 0, 0)
-        open_model(static, prepare=True)
+        open_model(static, prepare=True, afresh=force)
     return Installed(static, encoder if has_contextual_extra() else None, notes)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import time
 from contextlib import closing, suppress
 from typing import Any
 
@@ -21,17 +22,20 @@ from engrim_core.search.calibration import calibrate
 
 _SCHEMA = """
 PRAGMA journal_mode = OFF;
-CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
-CREATE TABLE pieces (text TEXT PRIMARY KEY, token INTEGER) WITHOUT ROWID;
+CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT);
+CREATE TABLE pieces (text TEXT PRIMARY KEY, token INTEGER, score REAL) WITHOUT ROWID;
 CREATE TABLE tokens (token INTEGER PRIMARY KEY, place INTEGER, weight REAL, length REAL, direction BLOB);
 """
 _FORMATS = {"F64": "d", "F32": "f", "F16": "e", "I8": "b"}
+_HOUR = 3600
+_MOST_ADDED_TOKENS = 50
 _BATCH = 8192
 
 
 def prepare_model(model: Model, key: str, index: str) -> None:
     """The index appears whole or not at all, so processes may race or be killed here."""
     locations.make_private_folder(os.path.dirname(index))
+    _remove_leftovers(os.path.dirname(index))
     unfinished = f"{index}.{os.urandom(4).hex()}.tmp"
     try:
         with closing(apsw.Connection(unfinished)) as connection:
@@ -51,6 +55,14 @@ def prepare_model(model: Model, key: str, index: str) -> None:
     finally:
         with suppress(FileNotFoundError):
             os.remove(unfinished)
+
+
+def _remove_leftovers(folder: str) -> None:
+    """Those of processes that were killed."""
+    for entry in os.scandir(folder):
+        with suppress(OSError):
+            if entry.name.endswith(".tmp") and entry.stat().st_mtime < time.time() - _HOUR:
+                os.remove(entry)
 
 
 def load_whole(model: Model) -> Any:
@@ -89,11 +101,27 @@ def _fill(connection: apsw.Connection, model: Model) -> None:
             "INSERT INTO tokens VALUES (?, ?, ?, ?, ?)",
             zip(range(size)[batch], *columns, directions(vectors), strict=True),
         )
-    connection.executemany("INSERT INTO pieces VALUES (?, ?)", sorted(vocabulary.items()))
-    connection.execute("INSERT INTO facts VALUES ('layout', ?)", (json.dumps(_layout(model, whole)),))
+    tokenizer = json.loads(whole.tokenizer.to_str())
+    scores = dict(tokenizer["model"]["vocab"]) if tokenizer["model"]["type"] == "Unigram" else {}
+    pieces = ((text, token, scores.get(text)) for text, token in sorted(vocabulary.items()))
+    connection.executemany("INSERT INTO pieces VALUES (?, ?, ?)", pieces)
+    layout = Layout(
+        *_locate_rows(model),
+        tokens=size,
+        most_tokens=getattr(whole, "max_length", 512),
+        unknown=tokenizer["model"].get("unk_id", vocabulary.get(tokenizer["model"].get("unk_token"))),
+        longest_piece=max(map(len, vocabulary)),
+        lowest_score=min(scores.values(), default=0.0),
+        short_cut=_short_cut(tokenizer),
+        special=[token["content"].lower() for token in tokenizer["added_tokens"]][:_MOST_ADDED_TOKENS],
+    )
+    skeleton = tokenizer | {"model": {"type": "Unigram", "vocab": []}, "added_tokens": [], "padding": None}
+    facts = {"layout": layout, "skeleton": skeleton}
+    connection.executemany("INSERT INTO facts VALUES (?, ?)", [(k, json.dumps(v)) for k, v in facts.items()])
 
 
-def _layout(model: Model, whole: Any) -> Layout:
+def _locate_rows(model: Model) -> tuple[int, str]:
+    """Where the first vector is in the tensor file, and each one's format."""
     tensors, _ = static_files(model.path) or ("", "")
     with open(tensors, "rb") as file:
         header_size = int.from_bytes(file.read(8), "little")
@@ -101,18 +129,15 @@ def _layout(model: Model, whole: Any) -> Layout:
     tensor = header.get("embeddings") or header["embedding.weight"]
     if tensor["dtype"] not in _FORMATS:
         raise Refusal(f"{model.path} holds {tensor['dtype']} numbers: save the model as float32")
-    tokenizer = json.loads(whole.tokenizer.to_str())
-    vocabulary = whole.tokenizer.get_vocab()
-    return Layout(
-        offset=8 + header_size + tensor["data_offsets"][0],
-        row_format=f"<{tensor['shape'][1]}{_FORMATS[tensor['dtype']]}",
-        tokens=len(vocabulary),
-        most_tokens=getattr(whole, "max_length", 512),
-        unknown=tokenizer["model"].get("unk_id", vocabulary.get(tokenizer["model"].get("unk_token"))),
-        longest_piece=max(map(len, vocabulary)),
-        is_bert=_is_bert(tokenizer),
-        special=[token["content"] for token in tokenizer["added_tokens"]],
-    )
+    return 8 + header_size + tensor["data_offsets"][0], f"<{tensor['shape'][1]}{_FORMATS[tensor['dtype']]}"
+
+
+def _short_cut(tokenizer: dict[str, Any]) -> str:
+    if len(tokenizer["added_tokens"]) > _MOST_ADDED_TOKENS:
+        return ""
+    if tokenizer["model"]["type"] == "Unigram" and not tokenizer["model"].get("byte_fallback"):
+        return "unigram"
+    return "wordpiece" if _is_bert(tokenizer) else ""
 
 
 def _is_bert(tokenizer: dict[str, Any]) -> bool:
@@ -129,5 +154,4 @@ def _is_bert(tokenizer: dict[str, Any]) -> bool:
         and normalizer.get("type") == "BertNormalizer"
         and all(normalizer[step] for step in ("clean_text", "handle_chinese_chars", "lowercase"))
         and normalizer["strip_accents"] is not False
-        and not any(token["normalized"] for token in tokenizer["added_tokens"])
     )

@@ -26,10 +26,13 @@ if TYPE_CHECKING:
     from typing import Any
 
     from engrim_core.models.folders import Model
+    from engrim_core.models.unigram import NarrowTokenizer
 
 # Raise this when the index or its calibration changes. Stored vectors stay valid.
-_INDEX_FORMAT = 1
+_INDEX_FORMAT = 3
+# After this many look-ups, a process is doing enough to load the whole vocabulary.
 _FEW_LOOKUPS = 20_000
+_FEW_SCORES = 1_000_000
 
 
 class Layout(NamedTuple):
@@ -41,8 +44,9 @@ class Layout(NamedTuple):
     most_tokens: int | None  # model2vec ignores the rest of a text
     unknown: int | None
     longest_piece: int
-    is_bert: bool
-    special: list[str]  # tokens such as [CLS], which the tokenizer finds before it splits words
+    lowest_score: float  # of a unigram model's pieces
+    short_cut: str  # `wordpiece` or `unigram`; empty if the whole tokenizer must be loaded
+    special: list[str]  # in lower case, tokens such as [CLS], which are found before words are split
 
 
 class StaticModel:
@@ -58,7 +62,9 @@ class StaticModel:
         self._lookups = 0
         self._vocabulary: dict[str, int] = {}
         self._tokenizer: Any = None
-        facts = {name: json.loads(value) for name, value in self._rows("SELECT name, value FROM facts")}
+        self._narrow: NarrowTokenizer | None = None
+        rows = self._rows("SELECT name, value FROM facts WHERE name IN ('layout', 'calibration')")
+        facts = {name: json.loads(value) for name, value in rows}
         self.layout = Layout(*facts["layout"])
         self.calibration: dict[str, float] = facts.get("calibration", {})
 
@@ -67,12 +73,16 @@ class StaticModel:
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         layout = self.layout
-        if layout.is_bert and not any(token in text for text in texts for token in layout.special):
+        joined = " ".join(texts).lower()
+        short_cut = "" if any(token in joined for token in layout.special) else layout.short_cut
+        if short_cut == "wordpiece" and wordpiece.can_tokenize(joined):
             tokenized = wordpiece.tokenize(texts, self._token_ids, layout.longest_piece)
+        elif short_cut == "unigram" and self._lookups < _FEW_SCORES:
+            tokenized = self._narrow_tokenizer().tokenize(list(map(encodable, texts)), layout.lowest_score)
         else:
             tokenized = self._tokenize_by_library(texts)
         return [
-            [token for token in ids[: layout.most_tokens] if token != layout.unknown] for ids in tokenized
+            [token for token in ids if token != layout.unknown][: layout.most_tokens] for ids in tokenized
         ]
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
@@ -110,6 +120,19 @@ class StaticModel:
         sql = "SELECT text, token FROM json_each(?) CROSS JOIN pieces ON text = value"
         return dict(self._rows(sql, json.dumps(list(pieces))))
 
+    def _scored_pieces(self, pieces: Collection[str]) -> list[Any]:
+        self._lookups += len(pieces)
+        sql = "SELECT text, token, score FROM json_each(?) CROSS JOIN pieces ON text = value"
+        return self._rows(sql, json.dumps(sorted(pieces)))
+
+    def _narrow_tokenizer(self) -> NarrowTokenizer:
+        if self._narrow is None:
+            from engrim_core.models.unigram import NarrowTokenizer
+
+            skeleton = self._rows("SELECT value FROM facts WHERE name = 'skeleton'")[0][0]
+            self._narrow = NarrowTokenizer(skeleton, self._scored_pieces, self.layout.longest_piece)
+        return self._narrow
+
     def _tokenize_by_library(self, texts: Sequence[str]) -> list[list[int]]:
         if self._tokenizer is None:
             from tokenizers import Tokenizer
@@ -121,8 +144,11 @@ class StaticModel:
         return [self._tokenizer.encode(encodable(text), add_special_tokens=False).ids for text in texts]
 
     def _rows(self, sql: str, *parameters: str) -> list[Any]:
-        with self._lock:
-            return self._index.execute(sql, parameters).fetchall()
+        try:
+            with self._lock:
+                return self._index.execute(sql, parameters).fetchall()
+        except apsw.Error as error:
+            raise Refusal(f"the index of {self.name} is damaged: run `model install --force`") from error
 
 
 def unit(vector: Sequence[float]) -> list[float]:
@@ -142,13 +168,13 @@ def _total(vectors: Sequence[Sequence[float]]) -> Sequence[float]:
 _opened: dict[tuple[str, str], StaticModel] = {}
 
 
-def open_model(model: Model, *, prepare: bool) -> StaticModel | None:
+def open_model(model: Model, *, prepare: bool, afresh: bool = False) -> StaticModel | None:
     """None if it has no index yet and `prepare` is off: building one takes a few seconds, once."""
     try:
         key = fingerprint(*static_files(model.path) or ())
         index = os.path.join(locations.models_folder(), "indexes", f"{key}.{_INDEX_FORMAT}.db")
-        if (model.path, index) not in _opened:
-            opened = _open_index(model, key, index)
+        if afresh or (model.path, index) not in _opened:
+            opened = None if afresh else _open_index(model, key, index)
             if opened is None and prepare:
                 from engrim_core.models.preparing import prepare_model
 
@@ -165,7 +191,7 @@ def open_model(model: Model, *, prepare: bool) -> StaticModel | None:
 def _open_index(model: Model, key: str, index: str) -> StaticModel | None:
     try:
         return StaticModel(model, key, index)
-    except apsw.Error:
+    except (apsw.Error, Refusal, KeyError):
         return None  # missing or damaged
 
 

@@ -26,6 +26,18 @@ _IDEOGRAPHS = (
 )
 
 
+def can_tokenize(text: str) -> bool:
+    """False if it has a mark or a stop so new that Python and the library may class it differently."""
+    if text.isascii():
+        return True
+    from unicodedata import category, ucd_3_2_0
+
+    changes = ({category(letter), ucd_3_2_0.category(letter)} for letter in set(text))
+    return not any(
+        len(kinds) > 1 and any(k in ("Mn", "Cf") or k[0] == "P" for k in kinds) for kinds in changes
+    )
+
+
 def tokenize(texts: Sequence[str], lookup: Lookup, longest_piece: int) -> list[list[int]]:
     """Each text's token ids, without the unknown token."""
     split = [_split(text) for text in texts]

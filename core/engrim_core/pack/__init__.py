@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from engrim_core.handoffs.offering import Offer, offers
 from engrim_core.lean import TYPE_CHECKING, NamedTuple
 from engrim_core.pack import layout
 from engrim_core.pack.limits import Limit
-from engrim_core.pack.ranking import offered
 from engrim_core.projects import reading_scope
 from engrim_core.settings import load_settings
 from engrim_core.store.memories import count_memories
@@ -16,6 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
 
     from engrim_core.handoffs import Handoff
+    from engrim_core.handoffs.offering import Offer
     from engrim_core.records import Memory, Project
     from engrim_core.store import Store
 
@@ -71,6 +70,10 @@ def build_pack(
 
     `adding` and `without` preview the pack as it would be with some memories approved or retired.
     """
+    # Every hook imports this package for its layout, and most never build a pack.
+    from engrim_core.handoffs.offering import offers
+    from engrim_core.pack.ranking import offered
+
     budget = load_settings(project).budget if budget is None else budget
     scope = reading_scope(project)
     total = count_memories(store, scope) + sum(m.status != "active" for m in adding) - len(without)
@@ -133,7 +136,8 @@ class _Filling:
         waiting, self._waiting = self._waiting, []
         room = max(self._characters // 2, min(self._characters, _LEAST_SHARE))
         left = sum(offer.obstacle is None for offer in waiting)
-        for handoff, obstacle in waiting:
+        for offer in waiting:
+            handoff, obstacle = offer
             if obstacle is None:
                 heading = "" if layout.RESUME in self.sections else layout.heading(layout.RESUME)
                 share = max(room // left, min(room, _LEAST_SHARE)) - len(heading)
@@ -143,7 +147,7 @@ class _Filling:
                 obstacle = self._place(layout.RESUME, heading, block) if block else NO_ROOM
                 room, left = room - len(heading + block), left - 1
                 self.handoff_text += "" if obstacle else block
-            self.offers.append(Offer(handoff, obstacle))
+            self.offers.append(offer._replace(obstacle=obstacle))
 
     def _place(self, section: str, heading: str, line: str) -> str | None:
         if len(heading + line) > self._characters:

@@ -11,6 +11,8 @@ class Limit(NamedTuple):
     unit: str  # characters, bytes or UTF-16 units
 
     def measure(self, text: str) -> int:
+        if text.isascii():
+            return len(text)
         if self.unit == "bytes":
             return len(text.encode())
         if self.unit == "UTF-16 units":

@@ -26,17 +26,22 @@ def offered(
     skipped = {*without, *(memory.id for memory in adding)}
     adding = [memory for memory in adding if memory.project_id in scope and not memory.excluded]
 
-    def usable(condition: str) -> list[Memory]:
+    def usable(index: str, condition: str) -> list[Memory]:
         clauses = (
-            f"WHERE project_id IN ({marks(scope)}) AND status = 'active' AND {condition} AND NOT excluded"
+            f"INDEXED BY {index} WHERE project_id IN ({marks(scope)}) AND status = 'active'"
+            f" AND {condition} AND NOT excluded"
         )
         return [memory for memory in select_memories(store, clauses, scope) if memory.id not in skipped]
 
-    pointers = usable("""instr(tags, '"resume-pointer"')""") + [m for m in adding if RESUME_POINTER in m.tags]
+    pointers = usable("memories_pointers", """instr(tags, '"resume-pointer"')""") + [
+        m for m in adding if RESUME_POINTER in m.tags
+    ]
     pointer = max(pointers, key=lambda m: (m.project_id == scope[0], m.created_at, m.id), default=None)
     if pointer:
         yield pointer, RESUME, "the resume pointer"
-    for memory in sorted(usable("pinned") + [m for m in adding if m.pinned], key=lambda m: m.id):
+    for memory in sorted(
+        usable("memories_pinned", "pinned") + [m for m in adding if m.pinned], key=lambda m: m.id
+    ):
         if memory != pointer:
             yield memory, PINNED, "pinned"
     skipped.update(memory.id for memory in pointers)

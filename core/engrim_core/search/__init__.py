@@ -44,11 +44,11 @@ def matching_ids(store: Store, query: str, within: Filter) -> list[int]:
     return recall_all(store, query, within)
 
 
-def matched_spans(text: str, query: str, store: Store | None = None) -> list[tuple[int, int]]:
-    """Where `text` has the words that `matching_ids` looks for. With `store`, mended typos show too."""
+def matched_spans(text: str, query: str) -> list[tuple[int, int]]:
+    """Where `text` has the words that `matching_ids` looks for, or last found in a typo's place."""
     from engrim_core.search.highlighting import spans
 
-    return spans(text, query, store)
+    return spans(text, query)
 
 
 def related_memories(store: Store, memory: Memory, within: Filter, limit: int = 5) -> list[Memory]:

@@ -51,10 +51,10 @@ def _prompt_chance(store: Store, model: StaticModel, prompts: list[str], size: i
 def _search_floors(store: Store, model: StaticModel, searches: list[str], size: int) -> dict[str, float]:
     every = Effort(candidates=size, shortlist=size, sample=size, most_matches=None, repairs=False)
     scores = [
-        hit.signals["maxsim"] + hit.signals["cosine"]
+        hit.signals["maxsim"]
         for query in map(parse_query, searches)
         for hit in rank(store, query, Filter(), every, Meaning(model, query)).hits
         if not hit.signals["keywords"]
     ]
     percentiles = quantiles([0.0, 0.0, *scores], n=100)
-    return {"likely": percentiles[79], "sure": percentiles[98]}
+    return {"likely": percentiles[79], "good": percentiles[94], "sure": percentiles[98]}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from math import log
+from operator import mul
 
 from engrim_core.lean import TYPE_CHECKING, NamedTuple
 from engrim_core.search.everyday import is_everyday
@@ -15,8 +16,8 @@ if TYPE_CHECKING:
 
     from engrim_core.models.static import StaticModel
     from engrim_core.search import Hit
+    from engrim_core.search.keywords import Postings
     from engrim_core.search.query import Query
-    from engrim_core.search.ranking import Ranking
     from engrim_core.store import Store
     from engrim_core.store.memories import Filter
 
@@ -33,6 +34,7 @@ _LEADERS = 5
 _STRICTNESS = 1.7
 _GROWTH = 0.6
 _SMALLEST_STORE = 40
+_LITERAL_HANDICAP = 2.0
 
 
 class Chance(NamedTuple):
@@ -43,9 +45,9 @@ class Chance(NamedTuple):
     rivals: float
     size: float
 
-    def threshold(self, memories: int) -> float:
+    def margin(self, relevance: float, memories: int) -> float:
         growth = _GROWTH * log(max(memories, _SMALLEST_STORE) / self.size)
-        return self.mean + self.spread * (_STRICTNESS + growth)
+        return (relevance - self.mean) / max(self.spread, 0.01) - _STRICTNESS - growth
 
 
 # Without a model most prompts score nothing, so the tail is longer than the spread says. These
@@ -89,20 +91,29 @@ def judge(store: Store, query: Query, within: Filter, model: StaticModel | None,
     if model and len(ranking.hits) >= _EFFORT.candidates - 2:
         rivals = sum(scores) / len(scores)
     rarest = rarity(0, count_all(store))
+    weights = [_topical_weight(found) for found in ranking.postings]
+    total = sum(found.weight for found in ranking.postings) or 1
     hits = []
     for hit in ranking.hits:
-        relevance = _coverage(hit, ranking, rarest) - _RIVALS_SHARE * rivals
-        hits.append(hit._replace(signals={**hit.signals, "relevance": relevance}))
+        matched = hit.through or hit.memory.id
+        shared = sum(w for w, found in zip(weights, ranking.postings, strict=True) if matched in found.ids)
+        # Each word in common counts too, so that a long prompt is not penalised for all else that it says.
+        evidence = _EVIDENCE_SHARE * shared / rarest
+        covered = sum(map(mul, weights, ranking.closeness[matched])) / total
+        relevance = covered + evidence + hit.signals.get("cosine", 0.0) - _RIVALS_SHARE * rivals
+        signals = {"relevance": relevance, "literal": shared / total + evidence}
+        hits.append(hit._replace(signals={**hit.signals, **signals}))
     return Judged(hits, rivals)
 
 
-def _coverage(hit: Hit, ranking: Ranking, rarest: float) -> float:
-    matched = hit.through or hit.memory.id
-    covered = evidence = 0.0
-    for found, closeness in zip(ranking.postings, ranking.closeness[matched], strict=True):
-        weight = found.weight * (_EVERYDAY_SHARE if is_everyday(found.term.spelling) else 1)
-        covered += weight * closeness
-        evidence += weight * (matched in found.ids)
-    # Each word in common counts too, so that a long prompt is not penalised for all else that it says.
-    total = sum(found.weight for found in ranking.postings)
-    return covered / total + hit.signals.get("cosine", 0.0) + _EVIDENCE_SHARE * evidence / rarest
+def margin(hit: Hit, model: StaticModel | None, memories: int) -> float:
+    """By how many standard deviations a judged hit clears the threshold, in a store of that size.
+
+    Words alone can carry it, if they are plenty: a model may know nothing of the prompt's language.
+    """
+    literal = KEYWORD_CHANCE.margin(hit.signals["literal"], memories) - _LITERAL_HANDICAP
+    return max(chance_for(model).margin(hit.signals["relevance"], memories), literal)
+
+
+def _topical_weight(found: Postings) -> float:
+    return found.weight * (_EVERYDAY_SHARE if is_everyday(found.term.spelling) else 1)

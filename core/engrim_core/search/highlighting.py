@@ -9,22 +9,20 @@ from functools import lru_cache
 
 import apsw
 
-from engrim_core.models.static import current_model
-from engrim_core.search.keywords import occurs
 from engrim_core.search.query import Term, parse_query
-from engrim_core.search.repair import repair
-from engrim_core.store import Store
-from engrim_core.store.memories import Filter
-from engrim_core.words import is_unspaced, name_parts, spell_signs
+from engrim_core.words import fold, is_unspaced, name_parts, spell_signs
 
 _WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f])*(?:\+\+|(?<=\b\w)#)?")
 _lock = threading.Lock()
+_searched: dict[str, list[Term]] = {}
 
 
-def spans(text: str, query: str, store: Store | None) -> list[tuple[int, int]]:
-    terms = _terms(query, store)
+def spans(text: str, query: str) -> list[tuple[int, int]]:
+    terms = _searched.get(query.strip()) or parse_query(query, typing=True).terms
+    terms = [term for term in terms if " " not in term.spelling]
     stems = {_stem(term.spelling) for term in terms}
     prefixes = tuple(_stem(prefix) for term in terms for prefix in term.prefixes)
+    typed = tuple(prefix for term in terms for prefix in term.prefixes)
     found = [
         match.span()
         for term in terms
@@ -33,22 +31,15 @@ def spans(text: str, query: str, store: Store | None) -> list[tuple[int, int]]:
     ]
     for start, word in _pieces(text):
         stem = _stem(spell_signs(word))
-        if stem and (stem in stems or stem.startswith(prefixes)):
+        if stem and (stem in stems or stem.startswith(prefixes) or fold(word).startswith(typed)):
             found.append((start, start + len(word)))
     return _merged(found)
 
 
-@lru_cache(maxsize=8)
-def _terms(query: str, store: Store | None) -> list[Term]:
-    terms = [term for term in parse_query(query, typing=True).terms if " " not in term.spelling]
-    if store is None:
-        return terms
-    model, anywhere = current_model(), Filter(statuses=())
-    for at, term in enumerate(terms):
-        if not occurs(store, term, anywhere):
-            is_real_word = model is not None and len(model.tokenize([term.word])[0]) == 1
-            terms[at] = repair(store, term, anywhere, is_real_word=is_real_word) or term
-    return terms
+def remember_terms(query: str, terms: list[Term]) -> None:
+    """What a search made of a query, typos mended, for the highlights of the rows that it found."""
+    global _searched
+    _searched = {**dict(list(_searched.items())[-8:]), query.strip(): terms}
 
 
 def _pieces(text: str) -> Iterator[tuple[int, str]]:

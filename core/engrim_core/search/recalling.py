@@ -7,7 +7,7 @@ from engrim_core.models.static import current_model
 from engrim_core.search import Hit, background
 from engrim_core.search.meaning import Meaning
 from engrim_core.search.query import parse_query
-from engrim_core.search.ranking import Effort, rank
+from engrim_core.search.ranking import Effort, Ranking, rank
 from engrim_core.store.memories import Filter, get_memories, list_ids
 
 if TYPE_CHECKING:
@@ -18,7 +18,8 @@ _THOROUGH = Effort(candidates=30, shortlist=600, sample=2_000, most_matches=50_0
 _MOST_CANDIDATES = 200
 _ENCODED_FOR_A_KEYSTROKE = 2
 # There is one encoder, so its floors are fixed: the same percentiles of the calibration text.
-_ENCODER = {"likely": 0.09, "sure": 0.17}
+_ENCODER = {"likely": 0.06, "good": 0.11, "sure": 0.17}
+_FEW = 20
 _ENGLISH_VOCABULARY = 100_000
 
 
@@ -26,29 +27,31 @@ def recall(store: Store, text: str, within: Filter, limit: int, patience: float)
     effort = _THOROUGH
     if limit > effort.candidates:
         effort = effort._replace(candidates=min(limit, _MOST_CANDIDATES), most_matches=None)
-    hits, rest = _ranked(store, parse_query(text), within, effort, patience)
+    hits, _, _, rest = _ranked(store, parse_query(text), within, effort, patience)
     return hits[:limit] + [Hit(m, 0.0, {}) for m in get_memories(store, rest[: max(limit - len(hits), 0)])]
 
 
 def recall_all(store: Store, text: str, within: Filter) -> list[int]:
-    effort = _THOROUGH._replace(most_matches=None)
-    hits, rest = _ranked(store, parse_query(text, typing=True), within, effort, 0)
-    return [hit.memory.id for hit in hits] + rest
+    from engrim_core.search.highlighting import remember_terms
+
+    ranking = _ranked(store, parse_query(text, typing=True), within, _THOROUGH._replace(most_matches=None), 0)
+    remember_terms(text, [found.term for found in ranking.postings])
+    return [hit.memory.id for hit in ranking.hits] + ranking.keyword_ids
 
 
-def _ranked(
-    store: Store, query: Query, within: Filter, effort: Effort, patience: float
-) -> tuple[list[Hit], list[int]]:
-    """The ranked candidates that are good enough, and the ids of the other keyword matches."""
+def _ranked(store: Store, query: Query, within: Filter, effort: Effort, patience: float) -> Ranking:
+    """With only the hits that are good enough, and only the keyword matches that are not among those."""
     if not query.terms or not store.exists:
-        return [], []
+        return Ranking([], [], {}, [])
     meaning = _meaning(query, effort, patience)
     ranking = rank(store, query, within, effort, meaning)
     hits = _good_enough(ranking.hits, meaning)
-    shown = {hit.memory.id for hit in hits}
-    if "superseded" not in within.statuses:
-        shown.update(list_ids(store, Filter(within.projects, ("superseded",))) if within.statuses else ())
-    return hits, [memory_id for memory_id in ranking.keyword_ids if memory_id not in shown]
+    left_out = {hit.memory.id for hit in hits}
+    if within.statuses and "superseded" not in within.statuses:
+        left_out.update(list_ids(store, Filter(within.projects, ("superseded",))))
+    return ranking._replace(
+        hits=hits, keyword_ids=[key for key in ranking.keyword_ids if key not in left_out]
+    )
 
 
 def _meaning(query: Query, effort: Effort, patience: float) -> Meaning | None:
@@ -68,16 +71,17 @@ def _has_a_word(hit: Hit) -> bool:
 def _good_enough(hits: list[Hit], meaning: Meaning | None) -> list[Hit]:
     """Something is always nearest, so a match by meaning alone must beat what chance gives.
 
-    The best one must be sure, unless a word matched. The others then need only be likely.
+    Unless a word matched, the best one must be sure, or good if it is the best of only a few. The
+    others then need only be likely.
     """
     if meaning is None or meaning.is_gibberish:
         return [hit for hit in hits if _has_a_word(hit)]
     floors = meaning.model.calibration
 
     def beats(hit: Hit, level: str) -> bool:
-        static = hit.signals["maxsim"] + hit.signals["cosine"]
-        return (
-            _has_a_word(hit) or static > floors[level] or hit.signals.get("contextual", 0) > _ENCODER[level]
-        )
+        # Not the cosine: it counts small words too, so any two questions look alike.
+        close = hit.signals["maxsim"] > floors[level] or hit.signals.get("contextual", 0) > _ENCODER[level]
+        return close or _has_a_word(hit)
 
-    return [hit for hit in hits if beats(hit, "likely")] if any(beats(hit, "sure") for hit in hits) else []
+    best = "good" if len(hits) < _FEW else "sure"
+    return [hit for hit in hits if beats(hit, "likely")] if any(beats(hit, best) for hit in hits) else []

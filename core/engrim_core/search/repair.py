@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 _SHORTEST_PREFIX = 3
 _SHORTEST_TYPO = 4
-_LONGEST_ENDING = 4
+_ENDINGS = {4: 0, 5: 3}
+_LONGEST_ENDING = 6
 
 
 def repair(store: Store, term: Term, within: Filter, *, is_real_word: bool) -> Term | None:
@@ -39,15 +40,12 @@ def _respellings(store: Store, term: Term) -> Iterator[Term]:
     letters = set(word)
     options = []
     for known, frequency in _neighbours(store, word):
-        if (
-            len(known) < max(_SHORTEST_TYPO, len(word) - _LONGEST_ENDING)
-            or len(set(known[:-1]) - letters) > allowed
-        ):
+        # The longer a stem, the longer the ending that it may have lost.
+        shortest = len(word) - _ENDINGS.get(len(known), _LONGEST_ENDING)
+        if len(known) < max(_SHORTEST_TYPO, shortest - allowed) or len(set(known[:-1]) - letters) > allowed:
             continue
         # Stemming turns a final y into i.
         costs = _distances(f"{known[:-1]}y" if known[-1] == "i" and "y" in word[-2:] else known, word)
-        # What is left of the word counts a little, as it may be the ending that stemming took off.
-        shortest = len(word) if len(known) == _SHORTEST_TYPO else len(word) - _LONGEST_ENDING
         ends = [end for end in range(max(shortest, 1), len(word) + 1) if costs[end] <= (1 if end < 8 else 2)]
         if ends:
             options.append((min(costs[end] + 0.3 * (len(word) - end) for end in ends), -frequency, known))

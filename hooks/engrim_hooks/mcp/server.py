@@ -35,6 +35,7 @@ def serve(db: str | None, project: str | None) -> int:
                 reply = server.answer(message)
             if reply:
                 transport.send(reply)
+                server.warm_up()
     except (OSError, KeyboardInterrupt):
         pass
     return 0
@@ -45,6 +46,15 @@ class _Server:
         self.transport = transport
         self.db = db
         self.client = Client(default_project=project)
+        self._warm = False
+
+    def warm_up(self) -> None:
+        """Load the models in the background. The first reply must not wait even for this import."""
+        if not self._warm:
+            from engrim_core.search import background
+
+            self._warm = True
+            background.start(self.db)
 
     def answer(self, message: Any) -> dict[str, Any] | None:
         """The reply; None for a notification, or for a reply to a request of ours."""
@@ -122,6 +132,7 @@ class _Server:
         from engrim_hooks.mcp import tools
         from engrim_hooks.mcp.arguments import check_arguments
 
+        self.warm_up()
         name, given = params.get("name"), params.get("arguments")
         if not isinstance(name, str) or name not in TOOLS:
             raise RpcError(rpc.INVALID_PARAMS, f"unknown tool: use one of {', '.join(TOOLS)}")

@@ -13,6 +13,7 @@ from engrim_core.curation.editing import draft_of, edit_memory
 from engrim_core.errors import Refusal
 from engrim_core.exchange import shapes
 from engrim_core.handoffs.offering import record_offers
+from engrim_core.models.status import model_status
 from engrim_core.pack import build_pack
 from engrim_core.projects import chosen_label, project_of_folder, reading_scope, resolve_project
 from engrim_core.projects.checkout import is_too_wide
@@ -39,6 +40,7 @@ Result = dict[str, Any]
 
 _MOST_LISTED = 20
 _BRIEF_WAIT = 0.05
+_MODEL_WAIT = 5.0  # only a call in the server's first second or so waits at all
 
 
 class ToolCall(NamedTuple):
@@ -94,10 +96,12 @@ def _recall(call: ToolCall) -> Result:
         types=(check_type(given["type"]),) if given["type"] else (),
         tags=split_list(given["tag"] or ""),
     )
-    memories = [hit.memory for hit in search(call.store, given["query"], within, given["k"])]
-    memories = [memory for memory in memories if _may_be_told(memory)]
+    hits = search(call.store, given["query"], within, given["k"], patience=_MODEL_WAIT)
+    memories = [hit.memory for hit in hits if _may_be_told(hit.memory)]
     call.delivered("recall", [memory.id for memory in memories])
-    return {"project": project.name, "count": len(memories), "records": list(map(shapes.record, memories))}
+    result = {"project": project.name, "count": len(memories), "records": list(map(shapes.record, memories))}
+    notice = model_status().notice if given["query"].strip() else None
+    return result | ({"notice": notice} if notice else {})
 
 
 def _context(call: ToolCall) -> Result:
