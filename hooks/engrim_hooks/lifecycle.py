@@ -151,6 +151,10 @@ def _brief(hook: Hook) -> Pack:
 
         pinned = bool(chosen_label(hook.call.project))
         catch_up(hook.store, hook.project, hook.host, event, pinned, _READING_TIME[event.moment])
+        if hook.host.name == "claude-code":
+            from engrim_hooks.hosts.claude_code.notes import seed_at_start
+
+            hook.project = seed_at_start(hook.store, hook.project, event.cwd)
     from engrim_core.handoffs.offering import record_offers
 
     pack = _pack(hook)

@@ -18,6 +18,7 @@ from engrim_core.store.revisions import Action
 T = TypeVar("T")
 
 _BATCH = 500
+_EMBED_AT_ONCE = 5_000
 _LONGEST_HOLD = 0.15
 # SQLite keeps no queue for its lock: a waiting writer polls, and gets in only if it finds a gap.
 _GAP_PER_HOLD = 0.3
@@ -38,9 +39,15 @@ def in_batches(action: Action, items: Iterable[T], write: Callable[[T], object])
             batch.reverse()
         ended = time.monotonic()
         free_until = ended + (ended - started) * _GAP_PER_HOLD
-        if action.store.exists:
-            index_memories(action.store, action.changed)
-        action.changed.clear()
+        if len(action.changed) >= _EMBED_AT_ONCE:
+            _embed(action)
+    _embed(action)
+
+
+def _embed(action: Action) -> None:
+    if action.store.exists:
+        index_memories(action.store, action.changed)
+    action.changed.clear()
 
 
 @contextmanager

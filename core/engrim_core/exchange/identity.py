@@ -36,11 +36,16 @@ def was_purged(store: Store, uid: str) -> bool:
 
 def was_undone(store: Store, memory: Memory) -> bool:
     """Whether it is in the trash because its arrival was undone, and not because a person deleted it."""
-    last_verb = "SELECT verb FROM revisions AS r JOIN actions AS a ON a.id = action_id WHERE memory_id = ?"
-    return (
-        memory.status == "deleted"
-        and store.value(f"{last_verb} ORDER BY r.id DESC LIMIT 1", (memory.id,)) == "undo"
+    return memory.status == "deleted" and last_verb(store, memory) == "undo"
+
+
+def last_verb(store: Store, memory: Memory) -> str | None:
+    verb: str | None = store.value(
+        "SELECT verb FROM revisions AS r JOIN actions AS a ON a.id = action_id WHERE memory_id = ?"
+        " ORDER BY r.id DESC LIMIT 1",
+        (memory.id,),
     )
+    return verb
 
 
 class Wordings:

@@ -1,35 +1,129 @@
-"""`import`: telling from the content what a path holds, and loading it."""
+"""`import`, `sync` and `merge`: telling from the content what a path holds, and loading it."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import NamedTuple
 
+from engrim_core import locations
+from engrim_core.errors import Refusal
+from engrim_core.exchange import ai_memory
 from engrim_core.exchange.batches import rehearsing
-from engrim_core.exchange.incoming import Progress, Report, no_progress
+from engrim_core.exchange.incoming import Progress, Report, Skipped, no_progress
 from engrim_core.exchange.json_records import read_json
 from engrim_core.exchange.loading import Loader
 from engrim_core.exchange.mapping import ProjectFinder
-from engrim_core.exchange.markdown_export import is_markdown_export, read_markdown_export
-from engrim_core.exchange.updating import IMPORT
+from engrim_core.exchange.markdown.export import is_markdown_export, read_markdown_export
+from engrim_core.exchange.markdown.finding import exclusion, is_markdown, markdown_files
+from engrim_core.exchange.markdown.notes import Note, NoteReader
+from engrim_core.exchange.merging import merge_from
+from engrim_core.exchange.other_store import is_database, is_same_file, other_store
+from engrim_core.exchange.tracking import Tracker
+from engrim_core.exchange.updating import IMPORT, MERGE, SYNC
 from engrim_core.files import read_text
 from engrim_core.records import Actor, Project
 from engrim_core.store import Store
 from engrim_core.store.revisions import Action
 
+_LOOKS_LIKE_JSON = re.compile(r"""(?:\s|(?:#|//)[^\n]*\n)*+(?:\[\s*)?(?:\{\s*["}]|\]\s*$)""")
+
 
 class Choices(NamedTuple):
     dry_run: bool = False
-    review: bool = False
-    redirects: Mapping[str, str] = {}
+    review: bool = False  # send it all to the queue
+    redirects: Mapping[str, str] = {}  # from a project's name there to a label or folder here
+    exclude: str | None = None
+    hub: str = "MEMORY.md"
+    rules: bool = False  # split every Markdown file into rules
+    prune: bool = True  # whether `sync` retires the memories of notes that are gone
+    everything: bool = False  # an ai-memory wiki's sessions and expired pages too
+    author: str | None = None  # the agent whose model wrote the notes, if one did
     progress: Progress = no_progress
 
 
+def check_input(path: str, exclude: str | None = None) -> str:
+    """The path to read, or a refusal. A command asks first, so that a mistake makes no store."""
+    exclusion(exclude)
+    path = locations.absolute(path) if path.startswith("~") else os.path.normpath(path)
+    if not os.path.exists(path):
+        raise Refusal(f"there is no file or folder {path}")
+    return path
+
+
 def import_path(store: Store, actor: Actor, project: Project, path: str, choices: Choices) -> Report:
-    text = read_text(path)
-    read = read_markdown_export if is_markdown_export(text) else read_json
+    exclude = exclusion(choices.exclude)
+    if is_database(path):
+        return merge_store(store, actor, project, path, choices)
+    with _loading(store, actor, IMPORT, project, choices) as loader:
+        if not os.path.isdir(path):
+            _load_file(loader, path, choices)
+        elif wiki := ai_memory.find_wiki(path):
+            loader.report.format, loader.review = "ai-memory", True
+            loader.load(ai_memory.read_wiki(wiki, exclude, choices.progress, everything=choices.everything))
+        else:
+            _load_notes(loader, path, choices)
+    return loader.report
+
+
+def sync_notes(store: Store, actor: Actor, project: Project, path: str, choices: Choices) -> Report:
+    """Import the notes under `path`, and retire those that came from there and are gone."""
+    check_input(path)
+    with _loading(store, actor, SYNC, project, choices) as loader:
+        tracker = _load_notes(loader, path, choices)
+        if choices.prune and project.id:
+            tracker.prune(path)
+    return loader.report
+
+
+def merge_store(
+    store: Store, actor: Actor, project: Project, path: str, choices: Choices, only: str | None = None
+) -> Report:
+    if is_same_file(path, store.path):
+        raise Refusal(f"{path} is the store itself: name another")
+    with other_store(path) as other, _loading(store, actor, MERGE, project, choices) as loader:
+        loader.report.format = "store"
+        merge_from(other, loader, only, choices.progress)
+    return loader.report
+
+
+@contextmanager
+def _loading(store: Store, actor: Actor, verb: str, project: Project, choices: Choices) -> Iterator[Loader]:
     with rehearsing(store, choices.dry_run) as target:
         finder = ProjectFinder(target, project, choices.redirects)
-        loader = Loader(Action(target, actor, IMPORT), finder, Report("json"), review=choices.review)
-        loader.load(read(path, text, choices.progress))
-    return loader.report
+        yield Loader(Action(target, actor, verb), finder, review=choices.review)
+
+
+def _load_file(loader: Loader, path: str, choices: Choices) -> None:
+    text = read_text(path).replace("\r\n", "\n").replace("\r", "\n")
+    named_json = path.lower().endswith((".json", ".jsonl", ".ndjson"))
+    if _LOOKS_LIKE_JSON.match(text) or (named_json and not is_markdown_export(text)):
+        loader.report.format = "json"
+        loader.load(read_json(path, text, choices.progress))
+    elif is_markdown_export(text):
+        loader.report.format = "markdown export"
+        loader.load(read_markdown_export(path, text, choices.progress))
+    elif is_markdown(path) or (os.path.isfile(path) and os.path.splitext(path)[1].lower() in ("", ".txt")):
+        _load_notes(loader, path, choices)
+    else:
+        raise Refusal(f"{path} is not Markdown, JSON, JSON Lines or a store, which are what can be imported")
+
+
+def _load_notes(loader: Loader, root: str, choices: Choices) -> Tracker:
+    prefix = "md:file:" if loader.action.verb == SYNC else "import:"
+    agent = choices.author or loader.action.actor.name
+    reader = NoteReader(root, prefix=prefix, agent=agent, hub=choices.hub, rules=choices.rules)
+    found = list(markdown_files(root, exclusion(choices.exclude)))
+
+    def read_each() -> Iterator[tuple[str, list[Note | Skipped]]]:
+        for done, path in enumerate(found):
+            choices.progress(done, len(found))
+            yield (path, reader.read(path)) if isinstance(path, str) else ("", [path])
+
+    tracker = Tracker(loader, by_agent=choices.author is not None)
+    tracker.load(read_each())
+    loader.report.format = "markdown"
+    loader.report.notices += reader.notices
+    return tracker

@@ -69,6 +69,7 @@ class Report:
     skipped: list[Skipped] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     projects: dict[str, str] = field(default_factory=dict)  # where each project named in the input went
+    project_id: int = 0  # of the command, if anything was meant for it
     to_review: int = 0
     turns: int = 0
 

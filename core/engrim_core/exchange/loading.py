@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from engrim_core.cleaning.fields import MAX_LINK, clean_label
 from engrim_core.curation.acting import close_older_pointers
 from engrim_core.exchange.batches import in_batches
 from engrim_core.exchange.identity import Wordings, digest, id_of, memory_with_uid, was_purged, was_undone
 from engrim_core.exchange.incoming import Change, Incoming, ProjectName, Report, Skipped
 from engrim_core.exchange.mapping import ProjectFinder
-from engrim_core.exchange.updating import Past, past_of, reconcile
+from engrim_core.exchange.updating import WORDING, Outcome, Past, past_of, reconcile
 from engrim_core.projects import save_project
 from engrim_core.records import Draft, Memory, Project
 from engrim_core.store.memories import find_memory, get_memory
@@ -19,18 +20,17 @@ from engrim_core.store.sources import add_source
 
 ALREADY_THERE = "already there"
 PURGED = "purged here"
+_DROPPED = ("deleted", "rejected")
 
 
 class Loader:
     """Adds each memory that is new, and brings up to date one that it knows by uid."""
 
-    def __init__(
-        self, action: Action, finder: ProjectFinder, report: Report, *, review: bool = False
-    ) -> None:
+    def __init__(self, action: Action, finder: ProjectFinder, *, review: bool = False) -> None:
         self.action = action
         self.store = action.store
         self.finder = finder
-        self.report = report
+        self.report = Report()
         self.review = review  # whether all that would be active goes to the queue instead
         self.wordings = Wordings(self.store)
         self._projects: dict[ProjectName | None, Project] = {}
@@ -40,7 +40,10 @@ class Loader:
 
     def load(self, items: Iterable[Incoming | Skipped]) -> None:
         in_batches(self.action, items, self._take)
-        # A record may refer to a later one.
+        self.finish()
+
+    def finish(self) -> None:
+        """Links wait until now, since a record may refer to a later one."""
         in_batches(self.action, self._unlinked, lambda pair: self._link(*pair))
         for name in self.finder.redirects.keys() - self.finder.used_redirects:
             self.report.notices.append(f"nothing came from a project '{name}', so its --map was not used")
@@ -65,7 +68,9 @@ class Loader:
                 "SELECT uid FROM projects WHERE id = ?", (project.id,)
             )
             if name:
-                self.report.projects[name.name] = project.name
+                self.report.projects[clean_label(name.name, MAX_LINK)] = project.name
+            else:
+                self.report.project_id = project.id
         return self._projects[name]
 
     def derive_uid(self, project: Project, *parts: object) -> str:
@@ -74,7 +79,11 @@ class Loader:
 
     def twin_of(self, item: Incoming, project: Project) -> Memory | None:
         twin_id = self.wordings.find(project.id, item.draft.summary, item.draft.detail)
-        return find_memory(self.store, twin_id) if twin_id else None
+        twin = find_memory(self.store, twin_id or 0)
+        # A store may rightly hold one text twice: as it was retired, and as it was said again.
+        if twin and item.uid and not self.review and twin.status not in (item.fields["status"], *_DROPPED):
+            return None
+        return twin
 
     def add(self, item: Incoming, project: Project, uid: str, known: Memory | None) -> Memory:
         """Store it, unless `known` stands for it. What an undo took back comes again."""
@@ -97,25 +106,32 @@ class Loader:
             self._unlinked.append((memory.id, item))
         if item.uid is None:
             close_older_pointers(self.action, memory)
-        self.note("added", item, memory)
+        self.note("added", item.where, memory)
         return memory
 
     def update(self, known: Memory, item: Incoming, their_past: Past | None = None) -> None:
-        outcome = reconcile(known, past_of(self.store, known), item, their_past)
         for source in item.sources:
             add_source(self.store, known.id, source)
-        taken = outcome.fields
-        if self.review and (wording := {name: taken.pop(name) for name in Draft._fields if name in taken}):
-            outcome = outcome._replace(clash=bool(wording))
-        if self.review and taken.get("status") == "active":
-            taken["status"] = "candidate"
+        outcome = reconcile(known, past_of(self.store, known), item, their_past)
+        self.apply(known, item, outcome, guarded=self.review)
+
+    def apply(self, known: Memory, item: Incoming, outcome: Outcome, *, guarded: bool) -> None:
+        """When `guarded`, nothing is approved, and a change to what a person approved is a proposal."""
+        taken, clash = outcome
+        if guarded:
+            clash = clash or bool(known.approved_at and taken.keys() & set(WORDING))
+            allowed = () if known.approved_at else Draft._fields
+            taken = {name: value for name, value in taken.items() if name in allowed}
+        if taken.get("status") == "active" and known.status == "candidate":
+            taken |= {name: self.standing(item).get(name) for name in ("approved_at", "approved_by")}
         if taken:
-            memory = self.action.update(known, **taken)
+            memory = self.action.update(known, **taken, **_kept_time(item))
             if "status" in taken and item.references:
                 self._unlinked.append((memory.id, item))
             retired = known.status == "active" and memory.status != "active"
-            self.note("retired" if retired else "updated", item, memory)
-        if not (outcome.clash and self.propose(known, item)) and not taken:
+            self.note("retired" if retired else "updated", item.where, memory)
+        proposed = clash and known.status not in ("deleted", "rejected") and self.propose(known, item)
+        if not (taken or proposed):
             self.skip_known(item, known)
 
     def propose(self, known: Memory, item: Incoming) -> bool:
@@ -129,7 +145,7 @@ class Loader:
         else:
             fields = {"uid": uid, "relation_kind": "corrects", "relation_id": known.id}
             memory = self.action.create(known.project_id, item.draft, "candidate", **fields)
-        self.note("proposed", item, memory)
+        self.note("proposed", item.where, memory)
         return True
 
     def standing(self, item: Incoming) -> dict[str, Any]:
@@ -144,13 +160,14 @@ class Loader:
             fields.setdefault("approved_by", self.action.verb)
         return fields
 
-    def note(self, kind: str, item: Incoming, memory: Memory) -> None:
-        self.report.changes.append(Change(kind, item.where, memory.summary))
+    def note(self, kind: str, where: str, memory: Memory) -> None:
+        self.report.changes.append(Change(kind, where, memory.summary))
         self.report.to_review += memory.waiting
 
     def skip_known(self, item: Incoming, known: Memory) -> None:
-        dropped = known.status in ("deleted", "rejected") and known.status != item.fields["status"]
-        self.skip(item, f"{known.status} here" if dropped else ALREADY_THERE)
+        dropped = known.status in _DROPPED and known.status != item.fields["status"]
+        same = (known.summary, known.detail) == (item.draft.summary, item.draft.detail)
+        self.skip(item, f"{known.status} here" if dropped else ALREADY_THERE if same else "changed here")
 
     def skip(self, item: Incoming, reason: str) -> None:
         self.report.skipped.append(Skipped(item.where, reason))

@@ -35,15 +35,18 @@ class ProjectFinder:
         self._taken: set[str] = set()
 
     def find(self, theirs: ProjectName | None) -> Project:
-        if theirs is None:
-            return self.here
+        project = self.peek(theirs) if theirs else self.here
+        if theirs:
+            self._taken.add(project.name)
+        return project
+
+    def peek(self, theirs: ProjectName) -> Project:
+        """What `find` would give, without claiming it."""
         theirs = ProjectName(
             clean_label(theirs.name, MAX_LINK) or "unnamed",
             tuple(clean_label(key, MAX_LINK) for key in theirs.keys),
         )
-        project = self._redirected(theirs.name) or self._find(theirs)
-        self._taken.add(project.name)
-        return project
+        return self._redirected(theirs.name) or self._find(theirs)
 
     def _find(self, theirs: ProjectName) -> Project:
         if theirs.name == GLOBAL_NAME:

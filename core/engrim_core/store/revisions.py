@@ -64,7 +64,7 @@ class Action:
         after = {name: value for name, value in wanted.items() if value != getattr(memory, name)}
         if not after:
             return memory
-        row = {**after, "updated_at": self.at}
+        row = {**after, "updated_at": wanted.get("updated_at", self.at)}
         if after.keys() & {"summary", "detail", "tags"}:
             row["terms"] = index_terms(wanted["summary"], wanted["detail"], wanted["tags"])
         self.store.execute(

@@ -267,7 +267,7 @@ CREATE TABLE notes (
     part TEXT NOT NULL,  -- a digest of which section or rule it is; empty for the whole file
     project_id INTEGER NOT NULL,  -- where it was sent; the memory may have moved since
     memory_id INTEGER REFERENCES memories ON DELETE SET NULL,
-    wording TEXT NOT NULL,  -- a digest of the note as it was last read; empty once it is gone
+    gone INTEGER NOT NULL,  -- `sync` retired the memory because the note was not there
     PRIMARY KEY (path, part, project_id)
 ) WITHOUT ROWID;
 CREATE INDEX notes_by_memory ON notes (memory_id);

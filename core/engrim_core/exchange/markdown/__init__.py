@@ -1,0 +1,1 @@
+"""Reading Markdown as people and other tools write it."""

@@ -1,0 +1,108 @@
+"""YAML front matter. Every scalar stays text, so that `no` is not false and `1.10` is not 1.1."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any, NamedTuple
+
+import yaml
+
+from engrim_core.cleaning import strip_controls
+from engrim_core.exchange.incoming import Unreadable
+from engrim_core.exchange.values import plain_keys
+
+_OPENING = re.compile(r"\s*-{3,}[ \t]*\n")
+_CLOSING = re.compile(r"^(?:-{3,}|\.\.\.)[ \t]*$", re.MULTILINE)
+_ENTRY = re.compile(r"( *)([\w-]+) *:(?!//)[ \t]*(.*?)\s*")
+_KEY = re.compile(r"(?:\s*#.*\n)*\s*[\w\"' -]+:")
+_QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*"|'(?:[^']|'')*')(\s+#.*)?|[|>][+-]?\d?""")
+# libyaml is ten times as fast, but recurses in C, so it gets only what can't be nested deeply.
+_SMALL = 5_000
+_FAST_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+class Document(NamedTuple):
+    fields: dict[str, Any]  # with plain keys
+    body: str
+    written: dict[str, Any]  # the same fields, under the keys as they were written
+    head: str  # the text before the body
+
+    def line_of(self, key: str) -> int:
+        found = re.search(rf"^\s*{re.escape(key).replace('_', '.?')}\s*:", self.head, re.I | re.M)
+        return self.head.count("\n", 0, found.end()) + 1 if found else 1
+
+    def read(self, key: str, reader: Any, default: Any = None) -> Any:
+        """A field through one of the readers in `values`, whose complaint gains the line."""
+        try:
+            return reader(key, self.fields.get(key, default))
+        except Unreadable as error:
+            raise Unreadable(str(error), self.line_of(key)) from None
+
+
+def parse_document(text: str) -> Document:
+    if "\0" in text.rstrip("\0"):
+        raise Unreadable("it is not text")
+    text = strip_controls(text)
+    opening = _OPENING.match(text)
+    if not opening:
+        return _document(text, 0, {})
+    first_line = opening[0].count("\n")
+    closing = _CLOSING.search(text, opening.end())
+    block = text[opening.end() : closing.start() if closing else None]
+    if not _KEY.match(block):
+        # A rule across the top of the page, or an empty block.
+        return _document(text, (closing if closing and not block.strip() else opening).end(), {})
+    if not closing:
+        raise Unreadable("the front matter is never closed: end it with a line of ---", first_line)
+    return _document(text, closing.end(), _load(block, first_line))
+
+
+def _document(text: str, body_start: int, written: dict[str, Any]) -> Document:
+    body = text[body_start:].lstrip()
+    return Document(plain_keys(written), body.rstrip(), written, text[: len(text) - len(body)])
+
+
+def _load(block: str, first_line: int) -> dict[str, Any]:
+    try:
+        fields = yaml.load(_tighten(block), _FAST_LOADER if len(block) < _SMALL else yaml.BaseLoader)
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        cause = getattr(error, "problem", None) or "it has a character that YAML forbids"
+        if cause.startswith("mapping values"):
+            cause = "a value that holds a colon must be in quotes"
+        line = first_line + 1 + min(mark.line if mark else 0, block.count("\n") - 1)
+        raise Unreadable(f"the front matter is not valid YAML: {cause}", line) from None
+    except RecursionError:
+        raise Unreadable("the front matter is nested too deeply", first_line) from None
+    if not isinstance(fields, dict):
+        raise Unreadable("the front matter must be lines of `key: value`", first_line + 1)
+    return fields
+
+
+def _tighten(block: str) -> str:
+    """Mend the loose forms whose meaning is plain, line for line."""
+    lines = [re.sub(r"^\t+", lambda tabs: "  " * len(tabs[0]), line) for line in block.split("\n")]
+    margin = min((_indent(line) for line in lines if line.strip()), default=0)
+    lines = [line[margin:] for line in lines]
+    for number, line in enumerate(lines):
+        entry = _ENTRY.fullmatch(line)
+        if entry and not entry[1] and entry[3]:
+            continued = number + 1 < len(lines) and _indent(lines[number + 1]) > 0
+            value = entry[3] if continued else _quote_if_prose(entry[2].lower(), entry[3])
+            lines[number] = f"{entry[2]}: {value}"
+    return "\n".join(lines)
+
+
+def _quote_if_prose(key: str, value: str) -> str:
+    """Models write a description as it comes, and YAML would silently cut `issue #12` at the `#`."""
+    if _QUOTED.fullmatch(value):
+        return value
+    if key == "tags" and "#" in value and not re.search(r"\s#\s|[\"']", value):
+        return json.dumps(value, ensure_ascii=False)
+    is_prose = key in ("description", "summary", "name") or (key == "title" and ": " not in value)
+    return json.dumps(value, ensure_ascii=False) if is_prose else value
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" ")) if line.strip() else 0

@@ -1,0 +1,60 @@
+"""Claude Code's own memory: a folder of Markdown notes for each repository."""
+
+from __future__ import annotations
+
+import os
+
+from engrim_core import locations
+from engrim_core.lean import TYPE_CHECKING
+from engrim_hooks.hosts.claude_code import HOST
+
+if TYPE_CHECKING:
+    from engrim_core.records import Project
+    from engrim_core.store import Store
+
+_LONGEST_SLUG = 200
+
+
+def memory_folder(*project_folders: str | None) -> str | None:
+    """That of the first project folder which has one. `ENGRIM_MD_DIR` stands in for it."""
+    if chosen := os.environ.get("ENGRIM_MD_DIR", "").strip():
+        candidates = [locations.absolute(chosen)]
+    else:
+        candidates = [found for folder in project_folders if folder for found in _folders_for(folder)]
+    return next(filter(os.path.isdir, candidates), None)
+
+
+def is_model_written(path: str) -> bool:
+    """Whether a path is one of those folders, or a note in one."""
+    real = os.path.realpath(path)
+    folder = real if os.path.isdir(real) else os.path.dirname(real)
+    parts = folder.split(os.sep)
+    in_place = parts[-1] == "memory" and parts[-3:-2] == ["projects"]
+    return in_place or folder == os.path.realpath(memory_folder() or os.devnull)
+
+
+def seed_at_start(store: Store, project: Project, cwd: str | None) -> Project:
+    """Once for each project, which may be saved by it. If the store is busy, the next start does it."""
+    if not (folder := memory_folder(project.root, cwd)):
+        return project
+    from contextlib import suppress
+
+    from engrim_core.errors import Refusal
+    from engrim_core.exchange.seeding import is_seeded, seed
+    from engrim_core.sessions.excluding import is_excluded
+
+    with suppress(Refusal):
+        if not is_seeded(store, project) and os.listdir(folder) and not is_excluded(project, project.root):
+            return project._replace(id=seed(store, project, folder, HOST.name).project_id or project.id)
+    return project
+
+
+def _folders_for(project_folder: str) -> list[str]:
+    projects = os.path.join(HOST.config_folder(), "projects")
+    slug = "".join(c if c.isascii() and c.isalnum() else "-" for c in project_folder)
+    names = [slug]
+    if len(slug) > _LONGEST_SLUG and os.path.isdir(projects):
+        # The host cuts a long name and adds a hash of its own, so only a lone match can be trusted.
+        alike = [name for name in os.listdir(projects) if name.startswith(slug[:_LONGEST_SLUG])]
+        names = alike if len(alike) == 1 else []
+    return [os.path.join(projects, name, "memory") for name in names]
