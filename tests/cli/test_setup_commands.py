@@ -9,6 +9,7 @@ import pytest
 from engrim_core.errors import Refusal
 from engrim_hooks.setup import Options, probing
 from engrim_hooks.setup.doctor import examine
+from engrim_tui import cli
 from tests.support.hooks import hook
 from tests.support.program import run, run_json
 from tests.support.wiring import engrim_line, group, installed, read, set_up, tree, write
@@ -69,6 +70,13 @@ def test_f48_uninstall_reads_settings_with_a_comment():
     path = write(SETTINGS, b"// mine\n" + tree()[os.path.expanduser(f"~/{SETTINGS}")])
     run("uninstall")
     assert path.read_text() == "// mine\n{}\n"
+
+
+def test_under_engrims_name_uninstall_removes_engrims_wiring(monkeypatch):
+    write(SETTINGS, {"theme": "dark", "hooks": {"Stop": [group(engrim_line("log --hook"))]}})
+    monkeypatch.setattr(sys, "argv", ["/usr/bin/engrim"])
+    assert cli.main(["uninstall"]) == 0
+    assert read(SETTINGS) == {"theme": "dark"}
 
 
 def test_a_command_that_wont_run_is_not_wired(monkeypatch):

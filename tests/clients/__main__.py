@@ -1,6 +1,6 @@
 """Drive the real agents against a mock model: `python3 tasks.py clients [--cache FOLDER] [PYTEST ARGUMENTS]`.
 
-It installs the pinned clients from npm (about 3 GB), then runs `cases.py` in a network namespace that
+It installs the pinned clients from npm (about 2 GB), then runs `cases.py` in a network namespace that
 has only loopback, with none of this shell's variables. It needs Linux, Node 20, git, `unshare` and `ip`.
 """
 

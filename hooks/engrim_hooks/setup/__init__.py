@@ -63,14 +63,16 @@ def plan_setup(agent: str, options: Options = DEFAULTS) -> Plan:
 def plan_uninstall(agent: str, options: Options = DEFAULTS, *, engrim_too: bool = False) -> Plan:
     plan = Plan(agent, [], [], None, lambda: plan_uninstall(agent, options, engrim_too=engrim_too))
     owners = (OURS, ENGRIM) if engrim_too else (OURS,)
-    files = by_file(wiring_of(agent, options).pieces)
+    wiring = wiring_of(agent, options)
+    files = by_file(wiring.pieces)
     try:
         changes = [unwire_file(path, pieces, owners) for path, pieces in files.items()]
     except Refusal as refusal:
         return plan._replace(problem=str(refusal))
     kept = [change.path for change in changes if change.had_engrim and not engrim_too]
     notes = [f"engrim's own wiring stays in {path}: `engrim uninstall` removes that." for path in kept]
-    return plan._replace(changes=[change for change in changes if change.is_needed], notes=notes)
+    needed = [change for change in changes if change.is_needed]
+    return plan._replace(changes=needed, notes=[*notes, *(wiring.parting_steps if needed else ())])
 
 
 def apply_plans(plans: Iterable[Plan]) -> Applied:

@@ -52,6 +52,7 @@ class Wiring(NamedTuple):
     pieces: Sequence[Piece]
     next_steps: Sequence[str] = ()  # what the user must still do after `setup`
     obstacles: Sequence[str] = ()  # what, in the agent's files as they are now, keeps hooks from running
+    parting_steps: Sequence[str] = ()  # what the user must do after `uninstall`
 
 
 def wiring_of(agent: str, options: Options) -> Wiring:

@@ -150,7 +150,7 @@ def test_f2_the_users_own_hooks_keep_their_places(agent, name):
 
     set_up(agent)
     assert read(name)["hooks"]["Stop"][::2] == mine
-    take_out(agent)
+    assert ("trust them again" in str(take_out(agent)[0].notes)) == (agent == "codex")
     assert read(name) == {"hooks": {"Stop": mine}}
 
 

@@ -19,6 +19,7 @@ from engrim_hooks.setup.hook_lists import Found, HookList
 from engrim_hooks.setup.wiring import Options, Wiring
 
 _TRUST = "Start `codex` and trust our hooks when it asks, or with /hooks. Until then it skips them silently."
+_MOVED = "Hooks of yours that came after ours move up, so Codex will ask you to trust them again."
 
 
 def wiring(options: Options) -> Wiring:
@@ -35,7 +36,9 @@ def wiring(options: Options) -> Wiring:
         return Wiring(os.path.isdir(folder), pieces)
     voided = [f"Codex ignores all of {hooks_file} because of its key '{key}'." for key in unknown]
     trusted = all(mapping(states, key).get("trusted_hash") == digest for key, digest in expected.items())
-    return Wiring(os.path.isdir(folder), pieces, [*voided, _TRUST], voided if trusted else [*voided, _TRUST])
+    steps = [*voided, _TRUST]
+    followed = any(jsonc.get(text, (*found.path[:2], int(found.path[2]) + 1)) for found in hooks.find(text))
+    return Wiring(os.path.isdir(folder), pieces, steps, voided if trusted else steps, [_MOVED] * followed)
 
 
 def trust_record(path: str, text: str, found: Found) -> tuple[str, str]:
