@@ -35,11 +35,16 @@ _PATIENCE_SECONDS = 1.0
 class EngrimApp(Shell):
     """`store` is for the few rows in view. Anything slower goes through `read`, and every write `change`."""
 
-    def __init__(self, store: Store, project: Project, *, live: bool = True) -> None:
+    is_demo = False
+
+    def __init__(
+        self, store: Store, project: Project, chosen_db: str | None = None, *, live: bool = True
+    ) -> None:
         """Without `live`, no log is read, no model is fetched and nothing is asked on a first run."""
         super().__init__(load_settings(project))
         self.store = store
         self.project = project
+        self.chosen_db = chosen_db  # the `--db` flag, which setup passes on to the agents
         self.all_projects = False
         self.backlog = backlog(store, (project.id,))
         self.drafted: set[int | None] = set()
@@ -129,7 +134,7 @@ class EngrimApp(Shell):
 
     async def on_mount(self) -> None:
         with self.reporting():
-            await self.action_show("review" if self.waiting or self.guide else "memories")
+            await self.action_show("review" if self.waiting or self.is_demo else "memories")
         self.set_interval(_POLL_SECONDS, self._notice_changes)
         self.tab.call_after_refresh(lambda: self.spawn(self._after_first_paint()))
 

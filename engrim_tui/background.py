@@ -33,14 +33,14 @@ class Background:
         self._stopped = False
 
     async def start(self) -> None:
+        """Its imports are slow, so they too are made off the screen's thread."""
         tailing = await asyncio.to_thread(import_module, "engrim_hooks.capture.tailer")
         self.tailer = tailing.Tailer(self._app.store.path, self.from_thread(self._on_activity), self.folders)
         self.tailer.start()
         await self.ready_models()
-        if self.folders is None:
-            from engrim_tui.dialogs.welcome import welcome
-
-            await welcome(self._app)
+        if not self._app.is_demo:
+            first_run = await asyncio.to_thread(import_module, "engrim_tui.dialogs.welcome")
+            await first_run.welcome(self._app)
 
     async def ready_models(self, *, asked: bool = False) -> None:
         """Being offline is worth a notice only when the person `asked`; the status line always says."""

@@ -41,6 +41,11 @@ def printable(text: str) -> str:
     return strip_controls(text).replace("\u200d", "").replace("\ufe0f", "")
 
 
+def home_relative(path: str) -> str:
+    home = os.path.expanduser("~")
+    return f"~{path[len(home) :]}" if path.startswith(home + os.sep) else path
+
+
 def project_name(name: str) -> str:
     """A folder's last part, but a label whole."""
     return short_name(name) if name == GLOBAL_NAME or os.path.isabs(name) else name

@@ -21,7 +21,7 @@ def tui(call: Call) -> int:
     _require_terminal()
     from engrim_tui.app import EngrimApp
 
-    app = EngrimApp(call.store, resolve_project(call.store, call.args.project))
+    app = EngrimApp(call.store, resolve_project(call.store, call.args.project), call.args.db)
     app.run()
     return app.return_code or 0
 

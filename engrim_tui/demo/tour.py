@@ -18,6 +18,8 @@ PARAPHRASE = "login by email"
 
 
 class DemoApp(EngrimApp):
+    is_demo = True
+
     def __init__(self, store: Store, project: Project, folder: str, pace: float) -> None:
         super().__init__(store, project)
         answer_past_logs(store, True)

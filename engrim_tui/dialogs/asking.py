@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
@@ -12,8 +12,12 @@ from textual.widgets import Static
 
 from engrim_tui.dialogs.dialog import Dialog
 from engrim_tui.keys import bindings
+from engrim_tui.widgets.document import Document
 from engrim_tui.widgets.text_box import Completer, TextBox
 from engrim_tui.wording import MUTED, literal
+
+if TYPE_CHECKING:
+    from engrim_tui.app import EngrimApp
 
 
 class Question(Dialog):
@@ -46,19 +50,44 @@ class Question(Dialog):
         await self._then(answer)
 
 
-class Confirmation(Dialog):
-    """Esc gives no answer. Enter is no yes, since it may have been meant for what was there before."""
+class Report(Dialog):
+    """Text to read, which scrolls if it must."""
+
+    BINDINGS: ClassVar[list[BindingType]] = bindings("open")
+
+    def __init__(self, title: str, text: str | Content, **hints: str) -> None:
+        super().__init__(title, **hints, back="close")
+        self._text = text
+
+    def body(self) -> ComposeResult:
+        message = Document(id="message")
+        message.show(lambda page: page.text(self._text))
+        yield message
+
+    async def action_open(self) -> None:
+        await self.close()
+
+
+class Confirmation(Report):
+    """Esc gives no answer."""
 
     BINDINGS: ClassVar[list[BindingType]] = bindings("yes", "no")
 
     def __init__(
         self, title: str, text: str | Content, then: Callable[[bool], Awaitable[None]], yes: str, no: str
     ) -> None:
-        super().__init__(title, yes=yes, no=no, back="close")
-        self._text, self._then = literal(text) if isinstance(text, str) else text, then
+        super().__init__(title, text, yes=yes, no=no)
+        self._then = then
 
-    def body(self) -> ComposeResult:
-        yield Static(self._text, id="message")
+    async def ask_when_free(self, app: EngrimApp) -> None:
+        """For a question that nobody asked for: a `y` that is meant for a text box must not answer it."""
+        if len(app.screen_stack) > 1 or app.tab.typing:
+            app.set_timer(1, lambda: app.spawn(self.ask_when_free(app)))
+        else:
+            await app.push_screen(self)
+
+    async def action_open(self) -> None:
+        """Enter is no yes, since it may have been meant for what was there before."""
 
     async def action_yes(self) -> None:
         await self.close()

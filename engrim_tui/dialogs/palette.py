@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from engrim_core.curation.drafts import unfinished_edits
-from engrim_tui.dialogs import welcome
+from engrim_tui.dialogs import connecting, welcome
 from engrim_tui.dialogs.help import bound_names
 from engrim_tui.dialogs.picker import Choice, Picker
 from engrim_tui.keys import KEYS, TOPIC_OF, action_of
@@ -64,5 +64,6 @@ async def _pick_theme(app: EngrimApp) -> None:
 COMMANDS: dict[str, Callable[[EngrimApp], Awaitable[object]]] = {
     "App: Choose a theme": _pick_theme,
     "Search: Install the models": lambda app: app.background.ready_models(asked=True),
+    "Agents: Connect them": connecting.offer_setup,
     "Agents: Read past logs": welcome.offer_past_logs,
 }

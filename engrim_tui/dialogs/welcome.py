@@ -9,9 +9,11 @@ from textual.content import Content
 
 from engrim_hooks.capture import consent, discovery
 from engrim_hooks.hosts import agent_title
+from engrim_hooks.setup import offering
 from engrim_tui.cli.output import plural
 from engrim_tui.dialogs.asking import Confirmation
-from engrim_tui.wording import MUTED, literal
+from engrim_tui.dialogs.connecting import offer_setup
+from engrim_tui.wording import MUTED, home_relative, literal
 
 if TYPE_CHECKING:
     from engrim_tui.app import EngrimApp
@@ -19,14 +21,25 @@ if TYPE_CHECKING:
 
 async def welcome(app: EngrimApp) -> None:
     if await app.read(consent.past_logs_answer) is None:
-        await offer_past_logs(app, quietly=True)
+        await offer_past_logs(app, first_run=True)
+    else:
+        await _offer_setup_once(app)
 
 
-async def offer_past_logs(app: EngrimApp, *, quietly: bool = False) -> None:
+async def _offer_setup_once(app: EngrimApp) -> None:
+    if not await app.read(offering.is_answered):
+        await offer_setup(app, quietly=True)
+
+
+async def offer_past_logs(app: EngrimApp, *, first_run: bool = False) -> None:
     folders = app.background.folders or discovery.known_folders()
     logs = await asyncio.to_thread(discovery.logs_in, folders)
     if not logs:
-        return None if quietly else app.notify("No agent's logs were found on this machine.")
+        return (
+            await _offer_setup_once(app)
+            if first_run
+            else app.notify("No agent's logs were found on this machine.")
+        )
     lines = [Content("These agents have logs on this machine:"), Content()]
     for agent in dict.fromkeys(log.agent for log in logs):
         sizes = [log.size for log in logs if log.agent == agent]
@@ -34,7 +47,11 @@ async def offer_past_logs(app: EngrimApp, *, quietly: bool = False) -> None:
             literal(f"  {agent_title(agent):16}", "bold")
             + f"{plural(len(sizes), 'log')}, {_size(sum(sizes))}"
         )
-        lines += [literal(f"  {folder.path}", MUTED) for folder in folders if folder.host.name == agent][:1]
+        lines += [
+            literal(f"  {home_relative(folder.path)}", MUTED)
+            for folder in folders
+            if folder.host.name == agent
+        ][:1]
     about = (
         "Reading them finds what you have already decided. It all stays on this machine, and no agent "
         "is told anything until you approve it. New turns are read either way."
@@ -45,12 +62,13 @@ async def offer_past_logs(app: EngrimApp, *, quietly: bool = False) -> None:
         if wanted and app.background.tailer:
             app.background.tailer.rescan()
             await app.action_show("review")
+        if first_run:
+            app.spawn(_offer_setup_once(app))
 
-    while len(app.screen_stack) > 1:
-        await asyncio.sleep(0.2)  # a `y` that is meant for another dialog must not answer this one
     text = Content("\n").join([*lines, Content(), Content(about)])
-    await app.push_screen(Confirmation("Read past logs?", text, answer, "read them", "only new turns"))
-    return None
+    return await Confirmation("Read past logs?", text, answer, "read them", "only new turns").ask_when_free(
+        app
+    )
 
 
 def _size(count: int) -> str:

@@ -8,6 +8,8 @@ from engrim_core import clock
 from engrim_core.pack import build_pack
 from engrim_core.review.queue import load_queue, queue_items
 from engrim_hooks.capture import consent
+from engrim_hooks.setup import offering
+from engrim_hooks.setup.status import agent_status
 from engrim_tui.demo import open_demo
 from tests.support.driving import driving
 from tests.support.logs import ClaudeLog
@@ -17,6 +19,7 @@ DECISION = "We decided to use PostgreSQL for orders instead of MongoDB."
 
 async def test_a_decision_appended_to_a_log_arrives_with_its_quote(opened, shop, store, project):
     consent.answer_past_logs(store, True)
+    offering.note_answer(store)
     log = ClaudeLog(shop)
     async with opened(live=True) as ui:
         await ui.press("1")
@@ -41,6 +44,22 @@ async def test_the_first_run_names_the_logs_and_asks_before_reading_them(opened,
     assert consent.past_logs_answer(store) == (answer == "y")
 
 
+@pytest.mark.parametrize(("answer", "state"), [("y", "wired"), ("n", "unwired")])
+async def test_the_first_run_offers_setup_once(opened, home, answer, state):
+    (home / ".codex").mkdir()
+    async with opened((80, 24), live=True) as ui:
+        await ui.until("Connect your agents?")
+        assert os.path.join("~", ".codex", "config.toml") in ui.text
+        await ui.press("enter")
+        assert agent_status("codex").state == "unwired"
+        await ui.press(answer)
+        assert ("Codex is connected" in ui.text) == (answer == "y")
+    assert agent_status("codex").state == state
+    async with opened(live=True) as ui:
+        await ui.until("searching by keyword only")
+        assert "Connect your agents?" not in ui.text
+
+
 async def test_with_no_model_and_no_network_it_searches_by_keyword_and_says_so(opened, remember):
     remember("Orders live in PostgreSQL")
     async with opened(live=True) as ui:
@@ -63,6 +82,7 @@ async def test_memories_from_before_the_model_are_found_by_a_paraphrase(opened, 
 
 
 async def test_the_demo_shows_its_story_and_leaves_nothing_behind(home, monkeypatch):
+    (home / ".claude").mkdir()
     monkeypatch.setenv("ENGRIM_DB", str(home / "mine.db"))
     with open_demo(pace=0) as app:
         folder = os.path.dirname(app.store.path)
@@ -86,6 +106,8 @@ async def test_the_demo_shows_its_story_and_leaves_nothing_behind(home, monkeypa
             await ui.press("s", "3")
             assert "PostgreSQL" in ui.pane("#main")
             assert "What you approved is in the pack now" in ui.text
+            await ui.press("ctrl+p", *"connect", "enter")
+            assert ui.notices[-1].startswith("The demo leaves your agents alone")
     assert not os.path.exists(folder)
     assert [path for path in home.rglob("*") if "models" not in path.parts and path.is_file()] == []
     assert os.environ["ENGRIM_DB"] == str(home / "mine.db")
