@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -151,6 +152,11 @@ class EngrimApp(Shell):
         self._reader.close()
 
     async def _after_first_paint(self) -> None:
+        self.has_drawn = True
+        if not gc.isenabled():
+            gc.freeze()
+            gc.enable()
+        await self.tab.preview()
         if await self.read(unfinished_edits):
             await self.reload()
             self.notify(f"An unfinished edit is waiting: {self.key_for('palette')}, then Resume.")

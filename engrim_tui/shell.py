@@ -49,6 +49,13 @@ class Shell(App[None]):
                 f"unknown theme '{settings.theme}': use one of {', '.join(self.available_themes)}"
             )
         self.theme = settings.theme if settings.theme in self.available_themes else themes.DARK.name
+        self.stylesheet.set_variables(self.get_css_variables())
+        self.has_drawn = False
+
+    def refresh_css(self, animate: bool = True) -> None:
+        # Setting the theme asks for the styles to be parsed twice more, though they were made with it.
+        if self.has_drawn:
+            super().refresh_css(animate)
 
     def on_mount(self) -> Any:
         if os.name == "posix" and not self.is_headless:

@@ -17,7 +17,8 @@ def main(arguments: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    parser = build_parser()
+    # The app should not wait for every other command's imports.
+    parser = build_parser(modules=("opening",)) if arguments[:1] in ([], ["tui"]) else build_parser()
     args = parser.parse_args(arguments)
     if args.command is None:
         args = parser.parse_args([*arguments, "tui"])

@@ -1,24 +1,25 @@
-"""Commands that open the app, and the twin of its unfinished edits."""
+"""Commands that open the app."""
 
 from __future__ import annotations
 
+import gc
 import sys
 
-from engrim_core.curation import drafts
 from engrim_core.errors import Refusal
 from engrim_core.projects import resolve_project
-from engrim_core.records import CLI
-from engrim_tui.cli.command import JSON, PROJECT, Call, Group, option
-from engrim_tui.cli.curating import report
-from engrim_tui.cli.output import indented, print_json, say, warn
+from engrim_tui.cli.command import PROJECT, Call, Group
 
 GROUP = Group("Open")
+
+# A query gives up the interpreter for each row. With Python's 5 ms, a thread that is busy reading a log
+# would make a screenful of rows take a quarter of a second.
+_SWITCH_SECONDS = 0.0002
 
 
 @GROUP.command("tui", PROJECT, example="tui -p shop", creates_store=True)
 def tui(call: Call) -> int:
     """Open the app. This is what happens with no command."""
-    _require_terminal()
+    _prepare_process()
     from engrim_tui.app import EngrimApp
 
     app = EngrimApp(call.store, resolve_project(call.store, call.args.project), call.args.db)
@@ -29,7 +30,7 @@ def tui(call: Call) -> int:
 @GROUP.command("demo", example="demo")
 def demo(call: Call) -> int:
     """Open the app on a throwaway store, with sample agents at work."""
-    _require_terminal()
+    _prepare_process()
     from engrim_tui.demo import open_demo
 
     with open_demo() as app:
@@ -37,40 +38,9 @@ def demo(call: Call) -> int:
     return app.return_code or 0
 
 
-@GROUP.command(
-    "drafts",
-    option("--save", metavar="ID", help="save the draft of this memory; `new` is the project's new one"),
-    option("--discard", metavar="ID", help="throw it away"),
-    JSON,
-    PROJECT,
-    example="drafts --save 14",
-)
-def unfinished(call: Call) -> None:
-    """List, save or discard the edits left unfinished in the app."""
-    edits = drafts.unfinished_edits(call.store)
-    if call.args.save:
-        return report(call, [drafts.finish_edit(call.store, CLI, _named(call, edits, call.args.save))])
-    if call.args.discard:
-        return drafts.discard_edit(call.store, _named(call, edits, call.args.discard))
-    if call.args.json:
-        return print_json(
-            [{"id": e.memory_id, "project": e.project.name, **e.edited._asdict()} for e in edits]
-        )
-    for edit in edits:
-        say(f"{f'#{edit.memory_id}' if edit.memory_id else 'new'} in {edit.project.name}")
-        say(indented(drafts.as_text(edit.edited).strip()))
-    return None if edits else warn("No edit is unfinished.")
-
-
-def _named(call: Call, edits: list[drafts.Edit], name: str) -> drafts.Edit:
-    for edit in edits:
-        if name.removeprefix("#") == str(edit.memory_id or "new") and (
-            edit.memory_id or edit.project.id == call.project.id
-        ):
-            return edit
-    raise Refusal(f"there is no draft '{name}': `drafts` lists them")
-
-
-def _require_terminal() -> None:
+def _prepare_process() -> None:
     if not (sys.stdin and sys.stdin.isatty()):
         raise Refusal("the app needs a terminal: --help lists the commands that don't")
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    # Starting makes no garbage worth looking for. The app turns this on again once it has drawn.
+    gc.disable()

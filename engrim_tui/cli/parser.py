@@ -17,6 +17,7 @@ MODULES = (
     "reviewing",
     "reading",
     "curating",
+    "drafts",
     "undoing",
     "capturing",
     "sessions",
@@ -43,12 +44,14 @@ class Parser(argparse.ArgumentParser):
         raise SystemExit(2)
 
 
-def all_commands() -> list[Command]:
-    return [command for name in MODULES for command in import_module(f"engrim_tui.cli.{name}").GROUP.commands]
+def all_commands(modules: tuple[str, ...] = MODULES) -> list[Command]:
+    return [command for name in modules for command in import_module(f"engrim_tui.cli.{name}").GROUP.commands]
 
 
-def build_parser(program: str = "engrim-tui", *, for_completion: bool = False) -> Parser:
-    commands = all_commands()
+def build_parser(
+    program: str = "engrim-tui", *, for_completion: bool = False, modules: tuple[str, ...] = MODULES
+) -> Parser:
+    commands = all_commands(modules)
     parser = Parser(
         prog=program,
         usage="%(prog)s [--db PATH] [COMMAND …]",

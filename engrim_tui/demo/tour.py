@@ -14,7 +14,7 @@ from engrim_tui.app import EngrimApp
 from engrim_tui.demo.agents import SCRIPT, SampleAgents
 from engrim_tui.wording import KEY
 
-PARAPHRASE = "login by email"
+PARAPHRASE = "pictures"  # no memory has the word
 
 
 class DemoApp(EngrimApp):

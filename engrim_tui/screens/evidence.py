@@ -49,12 +49,9 @@ class Evidence(NamedTuple):
 
     @property
     def pack_note(self) -> Content:
-        pack, fits, pushed_out = self.effect
-        size = f"pack after: {len(pack.text):,} of {pack.budget:,}"
-        if not fits:
-            return joined([size, Content.styled("no place for this one", WARN)])
-        pushed = ", ".join(f"#{memory.id}" for memory in pushed_out)
-        return joined([size, Content.styled(f"pushes out {pushed}", WARN) if pushed else None])
+        pack, fits = self.effect.pack, self.effect.fits
+        size = f"pack once approved: {len(pack.text):,} of {pack.budget:,}"
+        return joined([size, None if fits else Content.styled("no place for this one", WARN)])
 
     def write_conversation(self, page: Page) -> None:
         if not self.item.sources:

@@ -111,7 +111,8 @@ class Tab(Screen[None]):
     async def _reload(self) -> None:
         await self.load()
         self.refresh_frame()
-        self.app.spawn(self.preview())
+        if self.app.has_drawn:
+            self.app.spawn(self.preview())
 
     async def action_leave_box(self) -> None:
         await self.app.run_action("open", self)

@@ -11,6 +11,7 @@ from textual.content import Content
 from textual.geometry import Size
 from textual.message import Message
 from textual.strip import Strip
+from textual.style import Style
 
 from engrim_tui.widgets.lines import Lines
 from engrim_tui.wording import KEY
@@ -160,6 +161,8 @@ class RowList(Lines, Generic[T]):
         marks = Content.assemble(("▸" if under_cursor else " ", KEY), ("✓ " if selected else "  ", KEY))
         component = "row-list--cursor" if under_cursor else "row-list--selected" if selected else None
         style = self.get_visual_style(component) if component else None
+        if under_cursor and self.app.no_color:
+            style = self.visual_style + Style(reverse=True)
         lines = [marks + lines[0], *(line.pad_left(_GUTTER) for line in lines[1:])]
         return [*(self.strip(line, style) for line in lines), *[self.strip(Content())] * self.gap]
 

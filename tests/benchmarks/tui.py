@@ -63,7 +63,7 @@ def first_paint(args):
 
 def use(args):
     rows = []
-    with scratch_home() as home:
+    with scratch_home(ENGRIM_CONTEXTUAL="off" if args.no_encoder else "on") as home:
         fill(home, 10_000)
         with Terminal(home, OURS) as terminal:
             terminal.until("of 10,000")
@@ -170,6 +170,7 @@ def main():
     parser.add_argument("--large", type=int, default=100_000)
     parser.add_argument("--megabytes", type=int, default=500)
     parser.add_argument("--idle", type=int, default=30, help="seconds")
+    parser.add_argument("--no-encoder", action="store_true", help="spares the minutes that it takes to embed")
     args = parser.parse_args()
     install_models()
     for part in args.parts:

@@ -110,6 +110,9 @@ async def test_no_color_draws_none_and_still_shows_the_cursor(opened, propose, m
         ]
         assert all(c is None or c.is_default for style in styles for c in (style.color, style.bgcolor))
         assert "▸  decision  Use tabs" in ui.text
+        assert all(part.style.reverse for part in ui.rows.render_line(0))
+        await ui.press("/")
+        assert any(part.style and part.style.reverse for part in ui.app.tab.box.render_line(0))
 
 
 async def test_a_failure_is_a_notice_and_the_app_goes_on(opened, remember, monkeypatch, home, now):

@@ -15,4 +15,5 @@ class Screen(SingleFileSnapshotExtension):
 @pytest.mark.parametrize("name", SCENES)
 async def test_screen(name, size, home, snapshot):
     async with scene(name, tuple(map(int, size.split("x"))), home) as ui:
+        assert all(ui.app.screen.region.contains_region(pane.region) for pane in ui.app.screen.query(".pane"))
         assert "".join(f"{line.rstrip()}\n" for line in ui.lines) == snapshot(extension_class=Screen)
