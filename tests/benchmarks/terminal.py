@@ -46,10 +46,12 @@ class Terminal:
         self.mark()
         os.write(self._ours, keys.encode())
 
-    def until(self, pattern, seconds=120):
+    def until(self, pattern, seconds=30):
         """Milliseconds from the start, or from the last key or mark, until the pattern is drawn."""
         while not re.search(pattern, self.text):
-            assert self._read(seconds), f"{pattern} was never drawn:\n{self.text[-3000:]}"
+            assert self._read(max(self._since + seconds - time.perf_counter(), 0)), (
+                f"{pattern} was never drawn:\n{self.text[-3000:]}"
+            )
         return 1000 * (time.perf_counter() - self._since)
 
     def settled(self, quiet=0.4):

@@ -109,6 +109,8 @@ def _typing(terminal):
 
 
 def _moving(terminal):
+    terminal.press("g")
+    time.sleep(0.5)
     for key, row in itertools.cycle(
         [*(("j", n) for n in range(2, 62)), *(("k", n) for n in range(60, 0, -1))]
     ):
@@ -129,7 +131,7 @@ def _arrivals(home, terminal):
         times.append(terminal.until(f"{word}ly{word}"))
         terminal.press("r")
         terminal.settled(0.53)
-    terminal.press("2g")
+    terminal.press("2")
     terminal.settled()
     return times
 
