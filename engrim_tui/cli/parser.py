@@ -23,6 +23,7 @@ MODULES = (
     "sessions",
     "improving",
     "exchanging",
+    "wiki",
     "projects",
     "wiring",
     "models",

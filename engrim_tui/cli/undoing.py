@@ -26,6 +26,8 @@ def show_history(call: Call) -> None:
         say(f"r{revision.id} {local_time(revision.at)} {revision.verb} by {who} in {revision.memory.project}")
         if revision.before is None:
             say(f"    + {revision.memory.summary}")
+        if "page" in revision.after:
+            say(f"    its wiki page is now {revision.after['page']}")
         for name, old in (revision.before or {}).items():
             say(f"    {name}: {_brief(old)} → {_brief(revision.after[name])}")
     return None
@@ -86,6 +88,10 @@ def purge(call: Call) -> None:
         _confirm(call, f"all of {project.name}")
         purged = purging.purge_project(call.store, project)
     say(f"Erased {plural(purged.memories, 'memory', 'memories')} and {plural(purged.turns, 'turn')}.")
+    from engrim_core.exchange.remnants import remaining_copies
+
+    for copy in remaining_copies(call.store):
+        say(f"It may still be in {copy}.")
 
 
 def _confirm(call: Call, what: str) -> None:

@@ -11,6 +11,7 @@ from engrim_tui.dialogs import connecting, welcome
 from engrim_tui.dialogs.help import bound_names
 from engrim_tui.dialogs.picker import Choice, Picker
 from engrim_tui.keys import KEYS, TOPIC_OF, action_of
+from engrim_tui.syncing import sync_wikis
 
 if TYPE_CHECKING:
     from engrim_core.curation.drafts import Edit
@@ -66,4 +67,5 @@ COMMANDS: dict[str, Callable[[EngrimApp], Awaitable[object]]] = {
     "Search: Install the models": lambda app: app.background.ready_models(asked=True),
     "Agents: Connect them": connecting.offer_setup,
     "Agents: Read past logs": welcome.offer_past_logs,
+    "Wiki: Sync": sync_wikis,
 }

@@ -38,6 +38,7 @@ class TidyingTab(JoiningTab):
         await self.apply("Brought back {}", lambda store, ids: editing.restore(store, TUI, ids))
 
     async def action_purge(self) -> None:
+        from engrim_core.exchange.remnants import remaining_copies
         from engrim_tui.dialogs.asking import Confirmation
 
         ids = self.rows.targets
@@ -51,6 +52,8 @@ class TidyingTab(JoiningTab):
                 )
 
         warning = "The text, its history and the turns that it quotes are erased. This can't be undone."
+        if copies := await self.app.read(remaining_copies):
+            warning += f" It may remain in {'; '.join(copies[-3:])}."
         await self.app.push_screen(
             Confirmation(f"Erase {count_of(ids)} for good?", warning, purge, "erase", "keep")
         )

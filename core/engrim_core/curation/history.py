@@ -52,7 +52,7 @@ def history(store: Store, memory_id: int) -> list[Revision]:
     revisions = []
     for revision_id, verb, kind, name, at, before, after in rows:
         earlier = read_fields(before) if before else None
-        wording = {} if earlier else {"summary": memory.summary, "detail": memory.detail}
+        wording = {} if before else {"summary": memory.summary, "detail": memory.detail}
         later = {name: text for name, text in wording.items() if text} | read_fields(after)
         revisions.append(Revision(revision_id, verb, Actor(kind, name), at, earlier, later, memory))
         memory = memory._replace(**earlier or {})

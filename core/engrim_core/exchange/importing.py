@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from engrim_core import locations
 from engrim_core.errors import Refusal
-from engrim_core.exchange import ai_memory
+from engrim_core.exchange import ai_memory, wiki_pages
 from engrim_core.exchange.batches import rehearsing
 from engrim_core.exchange.incoming import Progress, Report, Skipped, no_progress
 from engrim_core.exchange.json_records import read_json
@@ -58,7 +58,10 @@ def import_path(store: Store, actor: Actor, project: Project, path: str, choices
     if is_database(path):
         return merge_store(store, actor, project, path, choices)
     with _loading(store, actor, IMPORT, project, choices) as loader:
-        if not os.path.isdir(path):
+        if (os.path.isdir(path) or is_markdown(path)) and (ours := wiki_pages.enclosing_wiki(path)):
+            loader.report.format = "wiki"
+            loader.load(wiki_pages.read_pages(ours, path, exclude, choices.progress))
+        elif not os.path.isdir(path):
             _load_file(loader, path, choices)
         elif wiki := ai_memory.find_wiki(path):
             loader.report.format, loader.review = "ai-memory", True
@@ -71,6 +74,8 @@ def import_path(store: Store, actor: Actor, project: Project, path: str, choices
 def sync_notes(store: Store, actor: Actor, project: Project, path: str, choices: Choices) -> Report:
     """Import the notes under `path`, and retire those that came from there and are gone."""
     check_input(path)
+    if wiki_pages.enclosing_wiki(path):
+        raise Refusal(f"{path} is a wiki of ours: `wiki init` joins it, and `wiki sync` syncs it")
     with _loading(store, actor, SYNC, project, choices) as loader:
         tracker = _load_notes(loader, path, choices)
         if choices.prune and project.id:

@@ -40,7 +40,7 @@ def past_of(store: Store, memory: Memory) -> Past:
         (memory.id,),
     ):
         before, after = read_fields(stored_before or "{}"), read_fields(stored_after)
-        if not before:
+        if stored_before is None:
             copied_at = after.get("updated_at", at)
         elif verb in ARRIVALS and state != "done":
             undone.append(after)

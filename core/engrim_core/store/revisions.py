@@ -74,12 +74,16 @@ class Action:
         self._record(memory.id, {name: getattr(memory, name) for name in after}, after)
         return get_memory(self.store, memory.id)
 
+    def note(self, memory: Memory, **facts: str) -> None:
+        """Record something that befell a memory without changing it, such as its page being renamed."""
+        self._record(memory.id, {}, {name: clean_label(fact, _MAX_REASON) for name, fact in facts.items()})
+
     def _record(self, memory_id: int, before: dict[str, Any] | None, after: dict[str, Any]) -> None:
         if not self.id:
             self._save()
         self.store.execute(
             "INSERT INTO revisions (action_id, memory_id, before, after) VALUES (?, ?, ?, ?)",
-            (self.id, memory_id, before and _json(before), _json(after)),
+            (self.id, memory_id, None if before is None else _json(before), _json(after)),
         )
         self.changed.append(memory_id)
 

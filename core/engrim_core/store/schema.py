@@ -271,6 +271,26 @@ CREATE TABLE notes (
     PRIMARY KEY (path, part, project_id)
 ) WITHOUT ROWID;
 CREATE INDEX notes_by_memory ON notes (memory_id);
+
+CREATE TABLE wikis (id INTEGER PRIMARY KEY AUTOINCREMENT, folder TEXT NOT NULL UNIQUE, state TEXT NOT NULL);
+-- Each page as it was when the store and the wiki last agreed on it.
+CREATE TABLE wiki_pages (
+    wiki_id INTEGER NOT NULL REFERENCES wikis ON DELETE CASCADE,
+    path TEXT NOT NULL,
+    folded TEXT NOT NULL,  -- the path as a file system that ignores case sees it
+    blob TEXT,
+    held INTEGER NOT NULL,
+    stale INTEGER NOT NULL,
+    links_to TEXT,
+    section TEXT NOT NULL,  -- with `entry`, its place and its line in the project's index
+    entry TEXT NOT NULL,
+    page TEXT NOT NULL,
+    memory_id INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,
+    UNIQUE (memory_id, wiki_id)
+);
+CREATE INDEX wiki_pages_by_path ON wiki_pages (wiki_id, folded);
+CREATE INDEX wiki_pages_stale ON wiki_pages (wiki_id) WHERE stale;
+CREATE INDEX wiki_pages_linking ON wiki_pages (wiki_id, links_to) WHERE links_to IS NOT NULL;
 """
 
 _REVIEW = """

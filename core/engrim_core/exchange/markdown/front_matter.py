@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from engrim_core.cleaning import strip_controls
+from engrim_core.errors import Refusal
 from engrim_core.exchange.incoming import Unreadable
 from engrim_core.exchange.values import plain_keys
 
@@ -36,7 +37,7 @@ class Document(NamedTuple):
         """A field through one of the readers in `values`, whose complaint gains the line."""
         try:
             return reader(key, self.fields.get(key, default))
-        except Unreadable as error:
+        except (Unreadable, Refusal) as error:
             raise Unreadable(str(error), self.line_of(key)) from None
 
 

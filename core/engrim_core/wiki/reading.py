@@ -1,0 +1,174 @@
+"""Pages into the store. Each page's revision and its agreed form are saved together."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+from engrim_core.exchange.batches import in_batches
+from engrim_core.exchange.identity import id_of, memory_with_uid, was_purged
+from engrim_core.exchange.updating import past_of
+from engrim_core.projects import get_project
+from engrim_core.records import Draft, Memory
+from engrim_core.settings import load_settings
+from engrim_core.store.memories import get_memory, latest_version
+from engrim_core.store.revisions import Action
+from engrim_core.store.sources import add_source
+from engrim_core.wiki.layout import folder_of, kind_of
+from engrim_core.wiki.noticing import Arrival, Noticed
+from engrim_core.wiki.pages import Page
+from engrim_core.wiki.round import Round, is_held
+from engrim_core.wiki.state import Agreed
+from engrim_core.wiki.three_way import for_review, merge_pages, outlives_deletion
+
+_DROPPED = ("deleted", "rejected")
+_WHAT_AGENTS_GET = (*Draft._fields, "status", "pinned", "excluded", "project_id")
+
+
+class Reader:
+    def __init__(self, round: Round, action: Action) -> None:
+        self.round = round
+        self.action = action
+        self.store = round.store
+        self.ledger = round.ledger
+        self._approval = cache(lambda project_id: load_settings(get_project(self.store, project_id)).approval)
+        self._project_id = cache(lambda folder: round.folders.bind(folder).id)
+
+    def read(self, noticed: Noticed) -> None:
+        # Departures go first, since an arrival may have taken one's path.
+        in_batches(self.action, noticed.departures, self._depart)
+        in_batches(
+            self.action, enumerate(noticed.arrivals), lambda pair: self._count(*pair, len(noticed.arrivals))
+        )
+
+    def _count(self, done: int, arrival: Arrival, total: int) -> None:
+        self.round.progress(done, total)
+        self._arrive(arrival)
+
+    def _arrive(self, arrival: Arrival) -> None:
+        path, page, stale = arrival.path, arrival.sheet.page, arrival.stale
+        if was_purged(self.store, page.uid):
+            self.round.unwanted.add(path)
+            return
+        memory = memory_with_uid(self.store, page.uid)
+        agreed = self.ledger.of_memory(memory.id) if memory else None
+        if memory and not agreed and not self.round.folders.covers(memory.project_id):
+            return  # It was moved out of this wiki's reach, and the wiki has no say over it.
+        page = page._replace(project_id=self._project_id(folder_of(path)))
+        kind = kind_of(path)
+        if agreed and kind not in (None, kind_of(agreed.path), page.type) and page.type == agreed.page.type:
+            page, stale = page._replace(type=kind or page.type), True
+        merged, rival, ours, before = page, None, None, memory
+        if memory:
+            ours = self.round.page_of(memory, agreed)
+            merged, rival = self._merge(memory, agreed, ours, page)
+        held = self._needs_approval(merged) and (
+            ours is None or (memory is not None and is_held(memory, agreed)) or _differs(merged, ours)
+        )
+        memory = self._save(memory, merged, held=held, is_news=ours is None or _differs(merged, ours))
+        for quote in arrival.sheet.quotes:
+            add_source(self.store, memory.id, quote)
+        stale = stale or bool(agreed and agreed.stale)
+        self._agree(Agreed(memory.id, path, arrival.blob, page, held, stale))
+        if agreed and agreed.blob and agreed.path != path:
+            self.ledger.mark_stale(self.ledger.referrers(memory.id))
+            self.action.note(memory, page=path)
+            self.round.outcome.read["updated"] += memory == before
+        if rival and not (id_of(self.store, rival.uid) or was_purged(self.store, rival.uid)):
+            self.round.outcome.clashes += 1
+            self._agree(Agreed(self._save(None, rival).id, "", None, rival, stale=True))
+
+    def _merge(
+        self, memory: Memory, agreed: Agreed | None, ours: Page, page: Page
+    ) -> tuple[Page, Page | None]:
+        if agreed is None:
+            # A page is back that had been removed, or this store had the memory before it joined.
+            return (
+                (page, None)
+                if ours.status in _DROPPED
+                else merge_pages(self._guess_base(memory, ours, page), ours, page)
+            )
+        if ours.status in _DROPPED and outlives_deletion(agreed.page, page):
+            self.round.outcome.clashes += 1
+            return for_review(page), None
+        return merge_pages(agreed.page, ours, page)
+
+    def _guess_base(self, memory: Memory, ours: Page, page: Page) -> Page:
+        """A value that the memory has left behind is old. Against another, only an edit here counts."""
+        past = past_of(self.store, memory)
+        fields = {}
+        for name in _WHAT_AGENTS_GET:
+            if getattr(page, name) in past.values[name]:
+                fields[name] = getattr(page, name)
+            elif name in past.edited_at:
+                fields[name] = past.values[name][0]
+        if "status" in fields:
+            fields |= {"replaced_by": None, "merged": False}
+        return ours._replace(**fields, reviewed=ours.reviewed and page.reviewed)
+
+    def _needs_approval(self, page: Page) -> bool:
+        unreviewed_is_held = not page.reviewed and self._approval(page.project_id) == "required"
+        return page.status == "active" and (self.round.wiki.needs_approval or unreviewed_is_held)
+
+    def _save(self, memory: Memory | None, page: Page, *, held: bool = False, is_news: bool = True) -> Memory:
+        fields = self._columns(memory, page)
+        if held:
+            # A rejection stands until the page says something new.
+            status = "candidate" if is_news or memory is None else memory.status
+            fields |= {"status": status, "approved_at": None, "approved_by": None}
+        if memory is None:
+            saved = self.action.create(page.project_id, page.draft, uid=page.uid, **fields)
+        else:
+            saved = self.action.update(memory, project_id=page.project_id, **page.draft._asdict(), **fields)
+        if saved.replaced_by and latest_version(self.store, saved).replaced_by:
+            # Each machine made one replace the other, which would leave neither in use.
+            self.round.outcome.clashes += 1
+            saved = self.action.update(saved, status="candidate", replaced_by=None, merged=False)
+        if saved != memory:
+            is_new = memory is None or (memory.status in _DROPPED and saved.status not in _DROPPED)
+            self.round.outcome.read["added" if is_new else "updated"] += 1
+            self.round.outcome.to_review += saved.waiting
+        return saved
+
+    def _columns(self, memory: Memory | None, page: Page) -> dict[str, Any]:
+        fields = {name: getattr(page, name) for name in ("status", "pinned", "excluded", "merged")}
+        fields["replaced_by"] = id_of(self.store, page.replaced_by) if page.replaced_by != page.uid else None
+        if page.created:
+            fields["created_at"] = page.created
+        if page.status == "candidate":
+            fields["score"] = page.score
+        if page.replaces != page.uid and (replaced := id_of(self.store, page.replaces)):
+            fields |= {"relation_kind": "corrects", "relation_id": replaced}
+        if not page.reviewed:
+            return fields | {"approved_at": None, "approved_by": None}
+        if memory is None or memory.approved_at is None:
+            # The pack ranks by this, so a wiki's old pages must not all look new.
+            approved_at = self.action.at if memory else page.created or self.action.at
+            fields |= {"approved_at": approved_at, "approved_by": self.action.actor.name}
+        return fields
+
+    def _depart(self, path: str) -> None:
+        if (agreed := self.ledger.at_path(path)) is None:
+            return
+        memory = get_memory(self.store, agreed.memory_id)
+        ours = self.round.page_of(memory, agreed)
+        in_reach = memory.status not in _DROPPED and self.round.folders.covers(memory.project_id)
+        self.ledger.mark_stale(self.ledger.referrers(memory.id))
+        if in_reach and outlives_deletion(agreed.page, ours):
+            self.round.outcome.clashes += 1
+            self._save(memory, for_review(ours))
+            self._agree(agreed._replace(blob=None, held=False, stale=True))
+            return
+        self.ledger.drop([memory.id])
+        if in_reach:
+            self.action.update(memory, status="deleted")
+            self.round.outcome.read["deleted"] += 1
+
+    def _agree(self, agreed: Agreed) -> None:
+        self.ledger.save([self.ledger.row_of(agreed)])
+        if agreed.page != self.round.page_of(get_memory(self.store, agreed.memory_id), agreed):
+            self.ledger.mark_stale([agreed.memory_id])
+
+
+def _differs(page: Page, other: Page) -> bool:
+    return any(getattr(page, name) != getattr(other, name) for name in _WHAT_AGENTS_GET)
