@@ -10,16 +10,21 @@ import json
 import statistics
 import time
 import uuid
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
+from sklearn.metrics import roc_auc_score
+
 from engrim_core.exchange import shapes
-from engrim_core.records import Turn
-from engrim_core.review import learning, scoring
+from engrim_core.review import finding, learning, scoring
+from engrim_core.review.claims import read_claim
 from engrim_core.review.finding import judge
+from engrim_core.review.proposing import propose_from_new_turns
 from engrim_core.review.queue import load_queue, queue_items
 from engrim_core.store import open_store
+from engrim_hooks.capture import ingest
 from engrim_hooks.capture.ingest import read_log
 from tests.benchmarks.harness import peer, print_table, scratch_home
 from tests.support.logs import ClaudeLog
@@ -157,52 +162,69 @@ def report_finds(turns, found):
 
 def report_learning(turns, found):
     """Replay each owner's labels in order: rank a candidate by what came before, then settle it."""
+    tastes = {
+        "As labelled": lambda turn: turn.keep,
+        "Keeps no gotchas": lambda turn: turn.keep and turn.kind != "gotcha",
+        "Keeps only the agent's finds": lambda turn: turn.keep and turn.role == "assistant",
+    }
     rows = []
     for owner in sorted({turn.owner for turn in turns}):
-        labelled = [turn for turn in turns if turn.owner == owner and turn.keep is not None]
-        first_turns = {found[turn.id].item["id"]: turn for turn in labelled[::-1] if turn.id in found}
-        choices, before, after = [], [], []
-        for turn in sorted(first_turns.values(), key=labelled.index):
-            item = found[turn.id].item
-            example = learning.Example(item["summary"], item["type"], turn.role, item["score"])
-            before.append(example.score)
-            after.append(learning.learn(choices).adjusted(example))
-            choices.append((example, turn.keep))
-        if len(choices) >= 30:
-            kept = [keep for _, keep in choices]
+        settled = {}
+        for turn in turns:
+            if turn.owner == owner and turn.keep is not None and turn.id in found:
+                settled.setdefault(found[turn.id].item["id"], (turn, found[turn.id].item))
+        if len(settled) >= 50:
             rows.append(
-                [owner, len(kept), *(f"{_pairs_in_order(scores, kept):.3f}" for scores in (before, after))]
+                [owner, len(settled), *(_replay(settled.values(), keeps) for keeps in tastes.values())]
             )
     print()
-    print_table(["Owner", "Candidates settled", "AUC without learning", "AUC with learning"], rows)
+    print_table(["Owner (AUC without → with learning)", "Candidates", *tastes], rows)
 
 
-def _pairs_in_order(scores, kept):
-    good, bad = ([s for s, keep in zip(scores, kept, strict=True) if keep == side] for side in (True, False))
-    return statistics.mean((a > b) + (a == b) / 2 for a in good for b in bad)
+def _replay(settled, keeps):
+    choices, learned = [], []
+    for turn, item in settled:
+        example = learning.Example(item["summary"], item["type"], turn.role, item["score"])
+        learned.append(learning.learn(choices).adjusted(example))
+        choices.append((example, keeps(turn)))
+    kept, unlearned = [keep for _, keep in choices], [example.score for example, _ in choices]
+    return f"{roc_auc_score(kept, unlearned):.3f} → {roc_auc_score(kept, learned):.3f}"
 
 
 def report_speed(turns):
     """CPU time on one core, best of three."""
-    spoken = [Turn(turn.role, turn.text) for turn in turns]
-    cases = {
-        "Judging alone": lambda: list(map(judge, spoken, [None, *spoken])),
-        "Writing and reading logs, storing, judging, relating and listing": lambda: scan(turns),
-    }
+    judging, scanner, whole = map(min, zip(*(_time_a_scan(turns) for _ in range(3)), strict=True))
+    costs = {"Judging": judging, "Judging, relating and queueing": scanner, "All of `scan`": whole}
     print()
     print_table(
-        ["Work", "Turns a second"],
-        [[name, f"{len(turns) / _best(case):,.0f}"] for name, case in cases.items()],
+        ["Work", "Turns a second"], [[name, f"{len(turns) / cost:,.0f}"] for name, cost in costs.items()]
     )
 
 
-def _best(case):
-    times = []
-    for _ in range(3):
-        started = time.process_time()
-        case()
-        times.append(time.process_time() - started)
-    return min(times)
+def _time_a_scan(turns):
+    spent = Counter()
+
+    def timed(function):
+        def run(*arguments):
+            started = time.process_time()
+            result = function(*arguments)
+            spent[function] += time.process_time() - started
+            return result
+
+        return run
+
+    scoring.shipped_model.cache_clear()
+    read_claim.cache_clear()
+    with (
+        scratch_home(ENGRIM_EMBED="off") as home,
+        home.entered(),
+        open_store(create=True) as store,
+        mock.patch.object(finding, "judge", timed(judge)),
+        mock.patch.object(ingest, "propose_from_new_turns", timed(propose_from_new_turns)),
+    ):
+        for log in [write_log(home, each, home.path / each[0].owner) for each in conversations(turns)]:
+            timed(read_log)(store, str(log))
+    return spent[judge], spent[propose_from_new_turns], spent[read_log]
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ PENALTY = 4.5
 AMBIGUOUS_TARGET = 0.85  # ambiguous turns resemble those to keep far more than they do the rest
 WEIGHTS = {True: 2.0, None: 0.7, False: 1.0}
 EXAMPLE_WEIGHT = 0.7
-EVIDENCE_WEIGHT = 0.5
+EVIDENCE_WEIGHT = 1.2
 USER_RECALL = 0.65
 _PRIOR = 2.0  # most turns are not worth keeping, and the penalty should not have to be paid to learn that
 
@@ -104,7 +104,10 @@ def _fit_kinds(data):
     rows = np.flatnonzero(data.evidence)
     turns = [data.turns[data.turn_of[row]] for row in rows]
     names, matrix = vectorised(
-        [kind_features(data.sentences[row], turn.role) for row, turn in zip(rows, turns, strict=True)]
+        [
+            kind_features(data.sentences[row], data.contexts[data.turn_of[row]], turn.role)
+            for row, turn in zip(rows, turns, strict=True)
+        ]
     )
     fitted = LogisticRegression(C=0.5, fit_intercept=False, max_iter=300).fit(matrix, [t.kind for t in turns])
     table = np.zeros(TABLE_SIZE)

@@ -12,7 +12,6 @@ ROLES = ("user", "assistant")
 # How freely each group of weights may move: cues generalise better than single words.
 FREEDOM = {
     "word": 0.55,
-    "words": 0.35,
     "cue": 1.0,
     "cues": 0.35,
     "opening": 0.3,
@@ -34,7 +33,7 @@ class Matrices:
     """`by_sentence` has a row for each sentence, and `by_turn` one for each turn that has any."""
 
     def __init__(self, turns):
-        self.turns, self.sentences, whole, turn_of, evidence = [], [], [], [], []
+        self.turns, self.sentences, self.contexts, turn_of, evidence = [], [], [], [], []
         for turn in turns:
             if not (sentences := split_sentences(turn.text)):
                 continue
@@ -43,11 +42,11 @@ class Matrices:
                 self.sentences.append(sentence_features(sentence, words[place], place, len(sentences)))
                 turn_of.append(len(self.turns))
                 evidence.append(turn.overlaps_evidence(sentence.start, sentence.end))
-            whole.append(turn_features(turn.text, words, turn.previous))
-            whole[-1].form["example"] = [] if turn.owner else ["ours"]
+            self.contexts.append(turn_features(turn.text, words, turn.previous))
+            self.contexts[-1].form["example"] = [] if turn.owner else ["ours"]
             self.turns.append(turn)
         self.turn_of, self.evidence = np.array(turn_of), np.array(evidence)
-        self.names, matrix = vectorised([*self.sentences, *whole])
+        self.names, matrix = vectorised([*self.sentences, *self.contexts])
         is_user = np.array([turn.role == "user" for turn in self.turns])
         self.by_sentence = _crossed(matrix[: len(self.sentences)], is_user[self.turn_of])
         self.by_turn = _crossed(matrix[len(self.sentences) :], is_user)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from itertools import pairwise
 
 from engrim_core.lean import TYPE_CHECKING, NamedTuple
@@ -19,6 +20,9 @@ if TYPE_CHECKING:
 LEAD_IN = word_set("ok so and but also yes no oh hmm please well actually then btw important note , : ! —")
 
 _STEM = 6
+# A length gives one feature for each step that it passes, which lets a linear model draw a curve.
+_WORDS = (3, 5, 8, 12, 18, 28, 45)
+_CHARACTERS = (20, 40, 80, 160, 320, 640, 1280)
 _GRAMMAR = word_set(
     'the a to of in for be do does can would and as on have with _code _number ? ! : , ; ( " — → ='
 )
@@ -43,11 +47,9 @@ def without_lead_in(words: list[str]) -> list[str]:
 
 
 def sentence_features(sentence: Sentence, words: list[str], place: int, total: int) -> Features:
-    stems = [word[:_STEM] for word in words]
     cues = [_CLASSES.get(word, "_") for word in words]
     wording: Groups = {
-        "word": set(stems),
-        "words": set(pairwise(["^", *stems])),
+        "word": {word[:_STEM] for word in words},
         "cue": set(cues),
         "cues": set(pairwise(["^", *cues, "$"])),
     }
@@ -61,7 +63,7 @@ def sentence_features(sentence: Sentence, words: list[str], place: int, total: i
             *(("ends", "" if text[-1].isalnum() else text[-1]), ("place", min(place, 3))),
             *(("last", place == total - 1), ("among", total.bit_length())),
         ),
-        "size": [step for step in (3, 5, 8, 12, 18, 28, 45) if len(words) >= step],
+        "size": _WORDS[: bisect(_WORDS, len(words))],
     }
     return Features(wording, _scale(len(words)), form)
 
@@ -77,9 +79,8 @@ def turn_features(text: str, sentences: Sequence[list[str]], previous: Turn | No
     return Features(wording, _scale(sum(map(len, sentences))), form)
 
 
-def _steps(characters: int) -> list[int]:
-    """One feature for each step passed, which lets a linear model draw a curve."""
-    return [step for step in (20, 40, 80, 160, 320, 640, 1280) if characters >= step]
+def _steps(characters: int) -> tuple[int, ...]:
+    return _CHARACTERS[: bisect(_CHARACTERS, characters)]
 
 
 def _scale(words: int) -> float:

@@ -28,7 +28,7 @@ _APPROVED_PLAN = 1.0  # the least margin of a plan's best sentence
 _MOST_FINDS = 3
 _MOST_DECLARED = 10
 _FURTHER_FIND = 0.5  # the margin that a turn's second and third finds need
-_NEIGHBOURS_SHARE = 0.1
+_NEIGHBOURS_SHARE = 0.05
 
 
 class Find(NamedTuple):
@@ -104,7 +104,7 @@ def _own_text(turn: Turn) -> str:
 
 def _passage(scored: Sequence[Scored], place: int, taken: set[int]) -> range:
     """A sentence, with the neighbours that it leans on, that explain it or that share its evidence."""
-    from engrim_core.review.wording import leans_back, plain
+    from engrim_core.review.wording import leans_back, plain, without_filler
 
     def joins(other: int) -> bool:
         if not 0 <= other < len(scored) or other in taken or scored[other].declared:
@@ -114,7 +114,7 @@ def _passage(scored: Sequence[Scored], place: int, taken: set[int]) -> range:
             return True
         if first.line != second.line or scored[other].sentence.asks:
             return False
-        return scored[other].share >= _NEIGHBOURS_SHARE or leans_back(plain(second.text))
+        return scored[other].share >= _NEIGHBOURS_SHARE or leans_back(without_filler(plain(second.text)))
 
     return range(place - joins(place - 1), place + 1 + joins(place + 1))
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from engrim_core.store import Store
 
 # These bound the work, whatever the size of the store.
-_TERMS = 8
+_TERMS = 6
 _HITS_FOR_A_TERM = 60
 _TERMS_TOGETHER = 5
 _COMPARED = 12

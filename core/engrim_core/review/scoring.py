@@ -33,6 +33,7 @@ class Scored(NamedTuple):
     share: float  # of the turn's evidence; the shares of a turn add up to 1
     declared: str | None  # the type that it gives itself, as `We decided…` does
     features: Features
+    context: Features  # those of its turn
 
     @property
     def score(self) -> float:
@@ -63,7 +64,8 @@ def score_sentences(
     best = max(odds)
     masses = [exp((each - best) / SOFTNESS) for each in odds]
     whole = sum(masses)
-    context = model.weigh(turn_features(text, words, previous), role) - model.thresholds[role]
+    setting = turn_features(text, words, previous)
+    context = model.weigh(setting, role) - model.thresholds[role]
     # The model saw no longer turns, and would take their sheer bulk for evidence.
     context -= log(max(len(text) / _LONGEST_TURN, 1))
     scored = []
@@ -74,16 +76,17 @@ def score_sentences(
             margin = max(margin, _DECLARED + margin / 10)
         elif margin > _NEAR and (narrates(words[place]) or leaves_open(words[place])):
             margin += _DISCOUNT
-        scored.append(Scored(sentence, margin, masses[place] / whole, declared, features[place]))
+        scored.append(Scored(sentence, margin, masses[place] / whole, declared, features[place], setting))
     return scored
 
 
 def kind_of(scored: Scored, role: str, model: Model | None = None) -> str:
     """`decision`, `feedback` (a rule) or `gotcha`."""
     weigh = (model or shipped_model()).weigh
-    features = kind_features(scored.features, role)
+    features = kind_features(scored.features, scored.context, role)
     return scored.declared or max(KINDS, key=lambda kind: weigh(features, kind))
 
 
-def kind_features(features: Features, role: str) -> Features:
-    return features._replace(form={"opening": features.form["opening"], "shape": (role,)})
+def kind_features(sentence: Features, turn: Features, role: str) -> Features:
+    form = {"opening": sentence.form["opening"], "shape": (role,)}
+    return sentence._replace(wording=sentence.wording | turn.wording, form=form)

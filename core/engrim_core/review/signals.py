@@ -44,6 +44,14 @@ _DISCOVERIES = ("turns out", "it turns out", "the root cause is", "the root caus
 _REPORTED = word_set("the it this that a")
 _PAST = word_set("was were had did ran took gave got went saw made")
 _OPEN = {("not", "decided"), ("to", "decide"), ("never", "mind"), ("not", "sure"), ("yet", "decided")}
+_ANNOUNCING = (
+    _DECIDED
+    | RIVALS.keys()
+    | SPELLINGS.keys()
+    | word_set("""
+    decision never always remember now forward gotcha caveat pitfall watch careful beware heads turns cause
+""")
+)
 _BRIEF = 3  # sentences
 
 _AGREEMENT = word_set("yes ok sure agreed agree approved perfect great exactly lgtm good")
@@ -68,8 +76,10 @@ _OBJECTIONS = (
 
 def declared_kind(sentence: Sentence, words: list[str], role: str, among: int) -> str | None:
     """The type of a sentence that announces itself as worth remembering."""
+    if _ANNOUNCING.isdisjoint(words):  # true of most sentences
+        return None
     words = without_lead_in(words)
-    if len(words) < 3 or sentence.asks or sentence.shape == "heading":
+    if len(words) < 3 or sentence.asks or (sentence.shape == "heading" and words[1] != ":"):
         return None
     if _declares_a_decision(words, role):
         return "decision"

@@ -98,6 +98,7 @@ def test_the_reason_goes_in_the_detail_and_tags_come_from_the_words():
         ".env is never committed",
         "Pass --force to `a*b` and **/*.py",
         "__init__ stays empty",
+        "Call handlers[name](event) once",
         "No deploys on Friday",
     ],
 )
