@@ -7,10 +7,10 @@ from engrim_core.review.cues import CUES
 from engrim_core.review.features import read_words
 from engrim_core.review.finding import Find
 from engrim_core.review.language import word_set
+from engrim_core.review.replies import agrees, objects
 from engrim_core.review.scale import score_of
 from engrim_core.review.scoring import score_sentences
 from engrim_core.review.sentences import split_sentences
-from engrim_core.review.signals import agrees, objects
 from engrim_core.review.wording import after_phrase, phrases, plain, without_filler, write_draft
 
 if TYPE_CHECKING:

@@ -23,7 +23,7 @@ CUES = table("""
     cause causes caused causing culprit root turns explains leads triggers=CAUSE;
     problem issue bug gotcha catch caveat pitfall trap quirk limitation careful beware mismatch=PROBLEM;
     fails failed failing breaks broke broken crashes hangs throws leaks deadlocks errors lost stale race
-        corrupts=FAILS;
+        corrupts flaky fail hang crash=FAILS;
     silently actually really implicitly secretly literally surprisingly unexpectedly=ACTUALLY;
     ignores ignored treats interprets assumes expects requires strips overrides rejects accepts supports
         support allows truncates swallows resets caches defaults converts drops skips honor honors blocks

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from engrim_core.lean import TYPE_CHECKING, NamedTuple
 from engrim_core.review.features import read_words
+from engrim_core.review.replies import agrees, objects, picks
 from engrim_core.review.scale import score_of
 from engrim_core.review.scoring import kind_of, score_sentences
-from engrim_core.review.signals import agrees, objects, picks
 
 if TYPE_CHECKING:
     from collections.abc import Sequence

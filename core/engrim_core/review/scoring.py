@@ -9,7 +9,7 @@ from engrim_core.review.features import read_words, sentence_features, turn_feat
 from engrim_core.review.model import KINDS, shipped_model
 from engrim_core.review.scale import score_of
 from engrim_core.review.sentences import split_sentences
-from engrim_core.review.signals import declared_kind, leaves_open, narrates
+from engrim_core.review.signals import declared, leaves_open, narrates
 
 if TYPE_CHECKING:
     from engrim_core.records import Turn
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 SOFTNESS = 0.6  # how far a turn's other sentences add to its best one
 
-_DECLARED = 2.5  # the least margin of a sentence that says outright that it is a decision or a rule
 _DISCOUNT = -2.5  # for a sentence that only reports, or that leaves the matter open
 _NEAR = -2  # below this margin, a discount would change nothing
 _FEWEST_WORDS = 3
@@ -71,12 +70,14 @@ def score_sentences(
     scored = []
     for place, sentence in enumerate(sentences):
         margin = odds[place] + context + (SOFTNESS * log(whole) if odds[place] == best else 0)
-        declared = declared_kind(sentence, words[place], role, len(sentences))
-        if declared:
-            margin = max(margin, _DECLARED + margin / 10)
+        said = declared(sentence, words[place], role, len(sentences))
+        if said:
+            margin = max(margin, said.margin + margin / 20)
         elif margin > _NEAR and (narrates(words[place]) or leaves_open(words[place])):
             margin += _DISCOUNT
-        scored.append(Scored(sentence, margin, masses[place] / whole, declared, features[place], setting))
+        scored.append(
+            Scored(sentence, margin, masses[place] / whole, said and said.kind, features[place], setting)
+        )
     return scored
 
 

@@ -1,10 +1,13 @@
-"""What people say outright: that something is decided, that it is a rule, that they agree or don't."""
+"""What people say outright: that something is decided, that it is a rule, or that it is neither.
+
+These overrule the model, which sees too few plain statements in real conversations to be sure of them.
+"""
 
 from __future__ import annotations
 
 from itertools import pairwise
 
-from engrim_core.lean import TYPE_CHECKING
+from engrim_core.lean import TYPE_CHECKING, NamedTuple
 from engrim_core.review.cues import CUES
 from engrim_core.review.features import without_lead_in
 from engrim_core.review.language import word_set
@@ -13,87 +16,88 @@ from engrim_core.review.names import RIVALS, SPELLINGS
 if TYPE_CHECKING:
     from engrim_core.review.sentences import Sentence
 
+# The least margins, in log-odds: of what calls itself a decision or a rule, and of what has the form of one.
+_ANNOUNCED, _IMPLIED = 2.5, 1.0
+_BRIEF = 3  # sentences
+_SHORT = 20  # words
+
 _DECIDED = word_set("decided chose chosen agreed settled opted")
-_CHOICES = (
-    "we will use",
-    "we will go with",
-    "we are going with",
-    "we are switching",
-    "we switched",
-    "going with",
-)
-_ORDERS = (
-    "use ",
-    "let's use",
-    "let's go with",
-    "let's switch",
-    "let's stick",
-    "switch from",
-    "do not use",
-    "not use",
-)
-_DOUBTS = word_set("if not whether once when until maybe what why how unless suppose before")
+_DOUBTS = word_set("if not whether once when until maybe what why how unless suppose before as")
 # After `never` or `always` these make a remark, not an order.
 _NOT_AN_ORDER = word_set(
     "mind seen heard been saw had was is the a happy glad good nice thought knew got , !"
 )
-_REMEMBERED = word_set("that to : , this we i the never always do not _code")
-_FROM_NOW_ON = ("from now on", "going forward")
+_NOT_REMEMBERED = word_set("when what how why me")
 _WARNINGS = ("gotcha :", "caveat :", "pitfall :", "watch out :", "careful :", "beware", "heads up :")
-_DISCOVERIES = ("turns out", "it turns out", "the root cause is", "the root cause was", "the cause root is")
-_REPORTED = word_set("the it this that a")
-_PAST = word_set("was were had did ran took gave got went saw made")
-_OPEN = {("not", "decided"), ("to", "decide"), ("never", "mind"), ("not", "sure"), ("yet", "decided")}
-_ANNOUNCING = (
+_DISCOVERIES = (
+    "turns out",
+    "it turns out",
+    "i found that",
+    "we found that",
+    "the root cause is",
+    "the root cause was",
+    "the cause root is",
+)
+_CHOICES = (
+    " we will use ",
+    " go with ",
+    " going with ",
+    " went with ",
+    " we are switching ",
+    " we switched ",
+)
+_TOOL_ORDERS = (
+    " use ",
+    " let's use ",
+    " i will use ",
+    " let's switch ",
+    " switch from ",
+    " do not use ",
+    " not use ",
+)
+_PREFERENCES = (" i prefer ", " we prefer ", " prefer ", " we never ", " we always ")
+_BANS = (" do not use ", " not use ", " do not touch ", " do not ever ", " stop using ", " avoid ")
+_IMPERATIVES = ("USE", "SWITCH", "KEEP", "MAKE")
+_FOR_THE_MOMENT = word_set("this that it now here option first one yet")
+_SIGNALLING = (
     _DECIDED
     | RIVALS.keys()
     | SPELLINGS.keys()
-    | word_set("""
-    decision never always remember now forward gotcha caveat pitfall watch careful beware heads turns cause
-""")
+    | word_set("""decision never always remember now forward gotcha caveat pitfall watch careful beware heads
+        turns cause prefer go going went use switching switched because instead touch ever using avoid found""")
 )
-_BRIEF = 3  # sentences
-
-_AGREEMENT = word_set("yes ok sure agreed agree approved perfect great exactly lgtm good")
-_GO_AHEAD = (
-    *("do that", "do it", "do this", "go ahead", "go for it", "go with", "sounds good", "sounds right"),
-    *("makes sense", "let's do", "let's go", "i agree", "i like that", "can do", "implement the plan"),
-)
-_RESERVATIONS = word_set("but not no wait instead however ? never except first")
-_LONGEST_ASSENT = 14
-_OBJECTIONS = (
-    "no ,",
-    "no !",
-    "nope",
-    "not ,",
-    "wrong",
-    "that is wrong",
-    "that is not",
-    "this is wrong",
-    "do not do",
-)
+_OPEN = {("not", "decided"), ("to", "decide"), ("decided", "nothing"), ("never", "mind"), ("not", "sure")}
+_REPORTED = word_set("the it this that a")
+_PAST = word_set("was were had did ran took gave got went saw made")
 
 
-def declared_kind(sentence: Sentence, words: list[str], role: str, among: int) -> str | None:
-    """The type of a sentence that announces itself as worth remembering."""
-    if _ANNOUNCING.isdisjoint(words):  # true of most sentences
+class Declared(NamedTuple):
+    kind: str
+    margin: float
+
+
+def declared(sentence: Sentence, words: list[str], role: str, among: int) -> Declared | None:
+    """What a sentence says that it is. `among` is how many sentences its turn has."""
+    if _SIGNALLING.isdisjoint(words):  # true of most sentences
         return None
     words = without_lead_in(words)
-    if len(words) < 3 or sentence.asks or (sentence.shape == "heading" and words[1] != ":"):
+    if (
+        len(words) < 3
+        or sentence.asks
+        or (sentence.shape == "heading" and words[1] != ":")
+        or leaves_open(words)
+    ):
         return None
-    if _declares_a_decision(words, role):
-        return "decision"
-    if _declares_a_gotcha(words):
-        return "gotcha"
     # Deep in an agent's answer, `Always…` is a line of some document or list that it is describing.
-    if role == "user" or among <= _BRIEF:
-        if words[0] in ("never", "always") and _is_an_order(words[1]):
-            return "feedback"
-        if words[0] == "remember" and words[1] in _REMEMBERED and role == "user":
-            return "feedback"
-        if len(words) > 4 and any(phrase in " ".join(words) for phrase in _FROM_NOW_ON) and role == "user":
-            return "feedback"
-    return None
+    speaks_for_itself = role == "user" or among <= _BRIEF
+    if _announces_a_decision(words, role):
+        return Declared("decision", _ANNOUNCED)
+    if _announces_a_gotcha(words):
+        return Declared("gotcha", _ANNOUNCED)
+    if speaks_for_itself and _announces_a_rule(words, role):
+        return Declared("feedback", _ANNOUNCED)
+    kind = _implied_kind(words, role) if among <= _BRIEF and len(words) < _SHORT else None
+    return Declared(kind, _IMPLIED) if kind else None
 
 
 def narrates(words: list[str]) -> bool:
@@ -109,43 +113,23 @@ def leaves_open(words: list[str]) -> bool:
     return not _OPEN.isdisjoint(pairwise(words)) or "undecided" in words
 
 
-def agrees(words: list[str]) -> bool:
-    """Whether a user's turn is a plain yes."""
-    if not words or len(words) > _LONGEST_ASSENT or not _RESERVATIONS.isdisjoint(words):
-        return False
-    opening = " ".join(words[1:] if words[0] in ("please", "let's") and len(words) > 2 else words)
-    return words[0] in _AGREEMENT or opening.startswith(_GO_AHEAD)
-
-
-def picks(words: list[str]) -> bool:
-    """Whether a user's turn may do no more than name one of the options that were offered."""
-    brief = 0 < len(words) <= _LONGEST_ASSENT and _RESERVATIONS.isdisjoint(set(words) - {"first"})
-    return brief and (len(words) == 1 or "option" in words or words[-1] == "one")
-
-
-def objects(words: list[str]) -> bool:
-    return words in (["no"], ["not"]) or " ".join(words[:4]).startswith(_OBJECTIONS)
-
-
-def _declares_a_decision(words: list[str], role: str) -> bool:
-    if words[:2] == ["decision", ":"] or words[:3] == ["final", "decision", ":"]:
+def _announces_a_decision(words: list[str], role: str) -> bool:
+    if ("decision", ":") in pairwise(words[:3]) or ("decided", ":") in pairwise(words[:4]):
         return len(words) > 3
-    opening = " ".join(words[:6])
-    if len(words) < 20 and opening.startswith(_CHOICES + _ORDERS if role == "user" else _CHOICES):
-        # Choosing a well-known tool outlasts the task. `Use the other file` does not.
-        return any(SPELLINGS.get(word, word) in RIVALS for word in words[:8])
     for place, word in enumerate(words[:8]):
         if word in _DECIDED:
             before, rest = words[:place], words[place + 1 :]
-            by_us = "we" in before[-3:] or (
-                role == "user" and before in ([], ["i"], ["i", "have"], ["stays"])
+            alone = before in ([], ["i"], ["i", "have"], ["stays"])
+            # An agent also decides what to read next, so its own decision has to choose something.
+            chooses = word != "decided" or not {"USE", "KEEP", "DROP", "SWITCH"}.isdisjoint(
+                map(CUES.get, rest[:3])
             )
-            has_content = any(each not in CUES and len(each) > 2 for each in rest)
-            return by_us and has_content and _DOUBTS.isdisjoint(before) and "as" not in before
+            by_us = "we" in before[-3:] or (alone and word != "agreed" and (role == "user" or chooses))
+            return by_us and _DOUBTS.isdisjoint(before) and any(len(w) > 2 and w not in CUES for w in rest)
     return False
 
 
-def _declares_a_gotcha(words: list[str]) -> bool:
+def _announces_a_gotcha(words: list[str]) -> bool:
     opening = " ".join(words[:5])
     if opening.startswith(_WARNINGS):
         return len(words) > 4
@@ -153,5 +137,43 @@ def _declares_a_gotcha(words: list[str]) -> bool:
     return opening.startswith(_DISCOVERIES) and len(words) > 7 and "i" not in words[1:6]
 
 
-def _is_an_order(verb: str) -> bool:
-    return verb not in _NOT_AN_ORDER and not (verb.endswith("ed") and not verb.endswith(("eed", "mbed")))
+def _announces_a_rule(words: list[str], role: str) -> bool:
+    if words[0] in ("never", "always"):
+        is_past = words[1].endswith("ed") and not words[1].endswith(("eed", "mbed"))
+        return words[1] not in _NOT_AN_ORDER and not is_past
+    if role != "user":
+        return False
+    text = " ".join(words)
+    lasting = len(words) > 4 and ("from now on" in text or "going forward" in text)
+    return lasting or (words[0] == "remember" and words[1] not in _NOT_REMEMBERED)
+
+
+def _implied_kind(words: list[str], role: str) -> str | None:
+    text = f" {' '.join(words)} "
+    if role == "user" and text.startswith(_PREFERENCES) and _FOR_THE_MOMENT.isdisjoint(words[:5]):
+        return "feedback"
+    if (
+        "because" in words[2:-4]
+        and "FAILS" in map(CUES.get, words[: words.index("because")])
+        and "i" not in words
+    ):
+        return "gotcha"
+    if not _DOUBTS.isdisjoint(set(words) - {"not", "as"}) or "could" in words:
+        return None
+    chosen = next((text.partition(choice)[2].split() for choice in _CHOICES if choice in text), [])
+    if len(chosen) > 1 or (chosen and len(words) > 4):
+        return "decision" if _FOR_THE_MOMENT.isdisjoint(chosen) else None
+    if not _FOR_THE_MOMENT.isdisjoint(words):
+        return None
+    if (
+        role == "user"
+        and " instead of " in text
+        and (words[0] == "let's" or CUES.get(words[0]) in _IMPERATIVES)
+    ):
+        return "decision"
+    # Choosing a well-known tool outlasts the task, unless it is `use X to do something`.
+    names_a_tool = any(SPELLINGS.get(word, word) in RIVALS for word in words[:8])
+    is_errand = "to" in words and "use" in words
+    if text.startswith(_TOOL_ORDERS) and names_a_tool and not is_errand:
+        return "decision"
+    return "feedback" if role == "user" and text.startswith(_BANS) and len(words) > 3 else None
