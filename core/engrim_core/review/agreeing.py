@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import groupby
+
 from engrim_core.lean import TYPE_CHECKING
 from engrim_core.review.cues import CUES
 from engrim_core.review.features import read_words
@@ -65,7 +67,7 @@ def chosen_option(turn: Turn, reply: str) -> list[Find]:
         word in turn.text.lower() for word in ("option", "opç", "approach", "alternativ")
     ):
         return []
-    for sentence in split_sentences(turn.text):
+    for _, (sentence, *_rest) in groupby(split_sentences(turn.text), lambda each: each.line):
         line = plain(turn.text[turn.text.rfind("\n", 0, sentence.start) + 1 : sentence.end]).lstrip("#-*• ")
         named = after_phrase(line, (f"option {labels[0]}", f"opção {labels[0]}"))
         option = named or (line[2:] if line[:2].lower() in (f"{labels[0]}.", f"{labels[0]})") else "")

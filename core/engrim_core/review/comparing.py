@@ -29,6 +29,19 @@ def compare(new: str, old: str) -> str | None:
     return "supersedes" if _changes(ours, theirs) else None
 
 
+def echoes(new: str, old: str) -> bool:
+    """Whether `new` says all of `old` and reverses none of it, with little besides."""
+    ours, theirs = read_claim(new), read_claim(old)
+    said, known = ours.stems(*_STATED), theirs.stems(*_STATED)
+    covers = len(known) > 1 and known <= said and len(said) <= 2 * len(known) + 2
+    return (
+        covers
+        and not _flipped(ours, theirs)
+        and not _altered(ours, theirs)
+        and compare(new, old) != "supersedes"
+    )
+
+
 def overlap(new: str, old: str) -> float:
     """The share of their words that two statements have in common, from 0 to 1."""
     ours, theirs = ({word.stem for word in read_claim(text).words} for text in (new, old))

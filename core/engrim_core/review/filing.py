@@ -6,6 +6,7 @@ from engrim_core.cleaning import clean_line
 from engrim_core.lean import TYPE_CHECKING
 from engrim_core.projects import get_project, reading_scope
 from engrim_core.records import Source
+from engrim_core.review.comparing import echoes
 from engrim_core.review.relate import find_matches, relation_among
 from engrim_core.review.scale import shifted
 from engrim_core.store.memories import get_memory, latest_version, select_memories
@@ -55,6 +56,8 @@ class Filing:
         if known := self._known_as(find, matches):
             self._restate(known, find)
             return False
+        if find.turn.role == "assistant" and any(echoes(summary, told) for told in self._told()):
+            return False
         reversals = [match for match in matches if match.kind == "supersedes"]
         relation = relation_among(reversals, "active") or relation_among(reversals, "candidate")
         memory = self.action.create(
@@ -92,6 +95,14 @@ class Filing:
             (find.quote, find.turn.id, self.scope[0], self.scope[-1]),
         )
         return found[0] if found else None
+
+    def _told(self) -> list[str]:
+        """The latest memories that we gave this session, which its agent may repeat in its own words."""
+        return self.store.column(
+            "SELECT summary FROM deliveries AS d JOIN memories AS m ON m.id = d.memory_id"
+            " WHERE session = ? AND in_context ORDER BY d.id DESC LIMIT 60",
+            (self.session.host_id,),
+        )
 
     def _restate(self, memory: Memory, find: Find) -> None:
         # An agent that repeats a memory in use was most likely told it by us.

@@ -50,7 +50,8 @@ def split_sentences(text: str) -> list[Sentence]:
         for stop in _STOP.finditer(text, start, end):
             sentence = text[start : stop.end()].rstrip()
             trails_off = sentence.endswith("..") and sentence.count(" ") < 3
-            if stop[0][0] != "`" and not sentence.endswith(_ABBREVIATIONS) and not trails_off:
+            goes_on = stop[0][0] == "`" or sentence.endswith(_ABBREVIATIONS) or trails_off
+            if not goes_on or len(sentence) > LONGEST_SENTENCE:
                 found.append(Sentence(_capped(sentence), start, shape, line))
                 start = stop.end()
         if start < end:

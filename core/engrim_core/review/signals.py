@@ -64,7 +64,8 @@ _SIGNALLING = (
     | RIVALS.keys()
     | SPELLINGS.keys()
     | word_set("""decision never always remember now forward gotcha caveat pitfall watch careful beware heads
-        turns cause prefer go going went use switching switched because instead touch ever using avoid found""")
+        turns cause prefer go going went use switching switched because instead
+        touch ever using avoid found""")
 )
 _OPEN = {("not", "decided"), ("to", "decide"), ("decided", "nothing"), ("never", "mind"), ("not", "sure")}
 _REPORTED = word_set("the it this that a")

@@ -41,6 +41,8 @@ def test_f16_plain_statements_are_likely_in_either_language(role, said, kind, su
         ("lembre que o banco de teste é compartilhado", "O banco de teste é compartilhado"),
         ("ok, from now on write the docs in British English", "Write the docs in British English"),
         ("A partir de agora, escreva os commits em inglês.", "Escreva os commits em inglês"),
+        ("I prefer small commits.", "I prefer small commits"),
+        ("Actually, make the timeout 60 seconds instead of 30.", "Make the timeout 60 seconds instead of 30"),
         ("Hmm, let's use pnpm instead of npm, please.", "Use pnpm instead of npm"),
     ],
 )
@@ -59,6 +61,7 @@ def test_what_the_user_asks_to_be_remembered_is_likely(said, summary):
         "We have not decided on a queue yet.",
         "Have we decided to use Kafka?",
         "Never mind, I found the file.",
+        "Use python to count the lines in this file",
         "Let me read the router first.",
         "Ainda não decidimos a cor.",
         f"Here it is:\n```\n{RULE}\n```",

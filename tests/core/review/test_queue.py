@@ -207,6 +207,16 @@ def test_r10_our_own_pack_and_its_echo_yield_nothing(shop, remember):
     assert run_json("scan", log.path)["candidates"] == 0
 
 
+def test_r10_an_agents_rewording_of_what_it_was_told_is_no_news_but_a_reversal_is(shop, remember):
+    remember("Use Postgres for orders")
+    log = ClaudeLog(shop)
+    injected("hook", stdin={"cwd": str(shop), "session_id": log.session})
+    log.assistant("We decided earlier to use Postgres for customer orders.")
+    assert run_json("scan", log.path)["candidates"] == 0
+    log.assistant("We decided not to use Postgres for customer orders.")
+    assert run_json("scan", log.path)["candidates"] == 1
+
+
 def test_r19_a_log_that_just_stops_still_yields(shop):
     run("scan", ClaudeLog(shop).assistant(DECISION).path)
     assert run_json("review")["safe_to_clear"] is False
