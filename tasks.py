@@ -54,6 +54,18 @@ def lint() -> None:
     run("lint-imports")
 
 
+def wheel() -> None:
+    """Install a built wheel and a git URL outside the checkout, and run the main job from each."""
+    install("contextual,dev")
+    run("python", "-m", "tests.installed")
+
+
+def docs() -> None:
+    """Write the reference of commands and settings."""
+    install("contextual,dev")
+    run("python", "-m", "tests.reference")
+
+
 def benchmark(name: str, *arguments: str) -> None:
     """Run the benchmark tests/benchmarks/NAME.py."""
     install("contextual,dev")
@@ -78,7 +90,7 @@ def clients(*arguments: str) -> None:
     run("python", "-m", "tests.clients", *arguments)
 
 
-TASKS: list[Callable[..., None]] = [demo, test, lint, clients, benchmark, train, screenshots]
+TASKS: list[Callable[..., None]] = [demo, test, lint, wheel, clients, docs, screenshots, train, benchmark]
 
 
 def main(arguments: list[str]) -> None:

@@ -1,0 +1,69 @@
+"""The main job, from installs outside the checkout: `python3 tasks.py wheel`."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import venv
+from pathlib import Path
+from unittest import mock
+
+from tests.support.isolation import scratch_environment
+from tests.support.logs import ClaudeLog
+from tests.support.mcp import exchange, request
+from tests.support.program import ROOT, injected, run, run_json
+
+_PROGRAMS = "Scripts" if os.name == "nt" else "bin"
+_OPEN_THE_DEMO = """
+from engrim_tui.demo import open_demo
+
+async def look(pilot):
+    await pilot.press(*"2345")
+    pilot.app.exit()
+
+with open_demo() as app:
+    app.run(headless=True, auto_pilot=look)
+raise SystemExit(app.return_code)
+"""
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        pip(sys.executable, "wheel", "--no-deps", "--wheel-dir", folder, ROOT)
+        [wheel] = Path(folder).glob("*.whl")
+        for number, source in enumerate([wheel, f"engrim-tui[contextual,llm] @ git+{ROOT.as_uri()}"]):
+            place = Path(folder).resolve() / str(number)
+            venv.create(place / "environment", with_pip=True)
+            pip(place / "environment" / _PROGRAMS / "python", "install", source)
+            do_the_main_job(place / "environment" / _PROGRAMS, place / "home")
+            print(f"The main job works from {getattr(source, 'name', 'the git URL, with every extra')}.")
+
+
+def pip(python, *arguments):
+    subprocess.run([python, "-m", "pip", "--quiet", *arguments], check=True)
+
+
+def do_the_main_job(programs, home):
+    (shop := home / "shop").mkdir(parents=True)
+    environment = scratch_environment(home) | {"HF_HUB_OFFLINE": "1", "PYTHONPATH": ""}
+    ours, theirs = ({"program": [str(programs / name)], "cwd": shop} for name in ("engrim-tui", "engrim"))
+    with mock.patch.dict(os.environ, environment, clear=True):
+        run("setup", "--claude", **ours)
+        hooks = json.loads((home / ".claude/settings.json").read_text())["hooks"]
+        assert programs.name in hooks["SessionStart"][0]["hooks"][0]["command"]
+
+        log = ClaudeLog(shop).user("We decided to store orders in PostgreSQL instead of MongoDB.")
+        run("log", "--hook", stdin={"transcript_path": str(log.path), "cwd": str(shop)}, **theirs)
+        [candidate] = run_json("review", **ours)["candidates"]
+        assert "PostgreSQL" not in injected("hook", **ours)
+        run("approve", candidate["id"], **ours)
+        assert "PostgreSQL" in injected("hook", "--agent", "codex", **theirs)
+
+        recall = request("tools/call", {"name": "engrim_recall", "arguments": {"query": "orders"}})
+        assert exchange(recall, **ours)[0]["result"]["structuredContent"]["count"] == 1
+        subprocess.run([programs / "python", "-c", _OPEN_THE_DEMO], cwd=shop, check=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,61 @@
+"""Writes docs/commands.md and docs/settings.md from the program itself: `python3 tasks.py docs`."""
+
+import json
+from itertools import groupby
+
+from engrim_core.settings.options import OPTIONS
+from engrim_tui.cli.parser import all_commands
+from tests.support.program import ROOT
+
+MARK = "<!-- The rest is written by `python3 tasks.py docs`. -->\n"
+
+
+def commands():
+    lines = []
+    for title, members in groupby(all_commands(), key=lambda command: command.group):
+        lines += [f"## {title}", ""]
+        for command in members:
+            lines += [f"### `{command.name}`", "", command.description, ""]
+            lines += ["```sh", f"engrim-tui {command.example}", "```", ""]
+            rows = [(f"`{_usage(flags, settings)}`", settings["help"]) for flags, settings in command.options]
+            lines += _table(("Option", "Meaning"), rows) if rows else []
+    return lines
+
+
+def settings():
+    rows = [
+        (
+            f"`{name}`",
+            f"`{json.dumps(option.default)}`",
+            ", ".join(f"`{v}`" for v in option.variables),
+            option.help,
+        )
+        for name, option in OPTIONS.items()
+    ]
+    return ["## Every setting", "", *_table(("Setting", "Default", "Variable", "Meaning"), rows)]
+
+
+PAGES = {ROOT / "docs/commands.md": commands, ROOT / "docs/settings.md": settings}
+
+
+def page_as_it_should_be(path):
+    introduction = path.read_text(encoding="utf-8").partition(MARK)[0]
+    return introduction + MARK + "\n" + "\n".join(PAGES[path]())
+
+
+def _usage(flags, settings):
+    value = "|".join(settings.get("choices", ())) or settings.get("metavar") or flags[-1].lstrip("-").upper()
+    value = " ".join(value) if isinstance(value, tuple) else value
+    if not flags[0].startswith("-"):
+        return {"+": f"{value}…", "*": f"[{value}…]", "?": f"[{value}]"}.get(settings.get("nargs"), value)
+    return ", ".join(flags) + ("" if settings.get("action", "").startswith("store_") else f" {value}")
+
+
+def _table(head, rows):
+    cells = [head, ["---"] * len(head), *rows]
+    return ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in cells] + [""]
+
+
+if __name__ == "__main__":
+    for page in PAGES:
+        page.write_text(page_as_it_should_be(page), encoding="utf-8", newline="\n")
