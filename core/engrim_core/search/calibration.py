@@ -49,7 +49,7 @@ def _prompt_chance(store: Store, model: StaticModel, prompts: list[str], size: i
 
 
 def _search_floors(store: Store, model: StaticModel, searches: list[str], size: int) -> dict[str, float]:
-    every = Effort(candidates=size, shortlist=size, sample=size, most_matches=None, repairs=False)
+    every = Effort(candidates=size, shortlist=size, sample=size, most_matches=size**2, repairs=False)
     scores = [
         hit.signals["maxsim"]
         for query in map(parse_query, searches)

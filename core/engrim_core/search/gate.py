@@ -21,9 +21,11 @@ if TYPE_CHECKING:
     from engrim_core.store import Store
     from engrim_core.store.memories import Filter
 
-_EFFORT = Effort(candidates=12, shortlist=120, sample=200, most_matches=800, repairs=False)
+_EFFORT = Effort(candidates=12, shortlist=120, sample=120, most_matches=500, repairs=False)
 _MOST_TERMS = 16
-_FEW_TERMS = 5  # only so short a prompt can afford to have its typos mended
+# Mending typos reads the index's vocabulary, so only a short prompt or a small store can afford it.
+_MENDED_TERMS = 5
+_MENDED_TERMS_BY_MEMORIES = 10_000
 _EVERYDAY_SHARE = 0.25
 _EVIDENCE_SHARE = 0.2
 _RIVALS_SHARE = 0.5
@@ -34,6 +36,7 @@ _LEADERS = 5
 _STRICTNESS = 1.7
 _GROWTH = 0.6
 _SMALLEST_STORE = 40
+_LARGEST_STORE = 5_000  # beyond it the rivals rise as fast as the best does
 _LITERAL_HANDICAP = 2.0
 
 
@@ -46,7 +49,7 @@ class Chance(NamedTuple):
     size: float
 
     def margin(self, relevance: float, memories: int) -> float:
-        growth = _GROWTH * log(max(memories, _SMALLEST_STORE) / self.size)
+        growth = _GROWTH * log(min(max(memories, _SMALLEST_STORE), _LARGEST_STORE) / self.size)
         return (relevance - self.mean) / max(self.spread, 0.01) - _STRICTNESS - growth
 
 
@@ -84,13 +87,15 @@ def judge(store: Store, query: Query, within: Filter, model: StaticModel | None,
 
         meaning = Meaning(model, query)
     candidates = min(max(_EFFORT.candidates, limit), _EFFORT.shortlist)
-    effort = _EFFORT._replace(candidates=candidates, repairs=len(query.terms) <= _FEW_TERMS)
+    size = count_all(store)
+    repairs = len(query.terms) <= min(_MENDED_TERMS, 1 + _MENDED_TERMS_BY_MEMORIES // (size + 1))
+    effort = _EFFORT._replace(candidates=candidates, repairs=repairs)
     ranking = rank(store, query, within, effort, meaning)
     scores = [hit.score for hit in ranking.hits[_LEADERS : _EFFORT.candidates]]
     rivals = chance_for(model).rivals  # the usual ones, for a store too small to have its own
     if model and len(ranking.hits) >= _EFFORT.candidates - 2:
         rivals = sum(scores) / len(scores)
-    rarest = rarity(0, count_all(store))
+    rarest = rarity(0, size)
     weights = [_topical_weight(found) for found in ranking.postings]
     total = sum(found.weight for found in ranking.postings) or 1
     hits = []

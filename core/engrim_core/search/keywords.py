@@ -25,7 +25,6 @@ class Postings(NamedTuple):
     ids: frozenset[int]  # the newest, if there are many
     frequency: float  # how many memories have it; estimated if there are many
     weight: float  # inverse document frequency
-    repaired: bool = False
 
 
 def look_up(store: Store, terms: Sequence[Term], sample: int) -> list[Postings]:
@@ -60,22 +59,37 @@ def occurs(store: Store, term: Term, within: Filter) -> bool:
     return bool(store.value(sql, [term.expression, *parameters]))
 
 
+def occurs_within(store: Store, found: Postings, within: Filter) -> bool:
+    """`occurs`, for a term that was looked up. Its sample nearly always tells."""
+    condition, parameters = within.sql()
+    sql = f"SELECT 1 FROM json_each(?) CROSS JOIN memories AS m ON m.id = value WHERE {condition} LIMIT 1"
+    if store.value(sql, [json.dumps(list(found.ids)), *parameters]):
+        return True
+    return found.frequency > len(found.ids) and occurs(store, found.term, within)
+
+
+def every_match(store: Store, postings: Sequence[Postings], within: Filter) -> list[int]:
+    """Newest first, which costs much less than scoring them."""
+    expression = " OR ".join(found.term.expression for found in postings if found.ids)
+    condition, parameters = within.sql()
+    sql = f"SELECT m.id FROM {_MATCHES} AND {condition} ORDER BY memories_fts.rowid DESC"
+    return store.column(sql, [expression, *parameters]) if expression else []
+
+
 def bm25_scores(
-    store: Store, postings: Sequence[Postings], within: Filter, limit: int, most_matches: int | None
+    store: Store, postings: Sequence[Postings], within: Filter, limit: int, most_matches: int
 ) -> dict[int, float]:
     """The best by BM25, in order. To stay within `most_matches`, the commonest terms are left out."""
     present = sorted((found for found in postings if found.ids), key=lambda found: found.frequency)
     if not present:
         return {}
-    chosen, oldest = present, 0
-    if most_matches is not None:
-        chosen, spent = [], 0.0
-        for found in present:
-            if (spent := spent + found.frequency) <= most_matches:
-                chosen.append(found)
-        if not chosen:
-            # Every term is common, so only the newest memories can be afforded.
-            chosen, oldest = present[:3], min(present[0].ids)
+    chosen, spent, oldest = [], 0.0, 0
+    for found in present:
+        if (spent := spent + found.frequency) <= most_matches:
+            chosen.append(found)
+    if not chosen:
+        # Every term is common, so only the newest memories can be afforded.
+        chosen, oldest = present[:3], min(present[0].ids)
     condition, parameters = within.sql()
     return dict(
         store.rows(

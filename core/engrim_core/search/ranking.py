@@ -10,7 +10,7 @@ from operator import mul
 
 from engrim_core.lean import TYPE_CHECKING, NamedTuple
 from engrim_core.search import Hit
-from engrim_core.search.keywords import bm25_scores, look_up, occurs
+from engrim_core.search.keywords import bm25_scores, look_up, occurs_within
 from engrim_core.store.memories import Filter, get_memories, latest_version
 
 if TYPE_CHECKING:
@@ -32,9 +32,9 @@ class Effort(NamedTuple):
     """How much a search may read."""
 
     candidates: int
-    shortlist: int  # vectors compared exactly
+    shortlist: int  # how many memories each of keywords and vectors may put forward
     sample: int  # memories read to learn how common a term is
-    most_matches: int | None  # keyword matches that BM25 may score
+    most_matches: int  # keyword matches that BM25 may score
     repairs: bool
 
 
@@ -51,9 +51,8 @@ def rank(store: Store, query: Query, within: Filter, effort: Effort, meaning: Me
     postings = look_up(store, query.terms, effort.sample)
     if effort.repairs:
         postings = _repaired(store, postings, Filter(searched.projects, searched.statuses), effort, meaning)
-    depth = -1 if effort.most_matches is None else 5 * effort.candidates
-    bm25 = bm25_scores(store, postings, searched, depth, effort.most_matches)
-    by_keyword = list(bm25)[: 5 * effort.candidates]
+    bm25 = bm25_scores(store, postings, searched, effort.shortlist, effort.most_matches)
+    by_keyword = list(bm25)
     orders = [by_keyword]
     if meaning:
         orders += meaning.nearest(store, searched, effort.shortlist, by_keyword[: effort.candidates])
@@ -100,12 +99,12 @@ def _repaired(
     """Only the project and the statuses count here, so that a type or a tag narrows the same search."""
     from engrim_core.search.repair import repair
 
-    absent = [at for at, found in enumerate(postings) if not (found.ids and occurs(store, found.term, scope))]
+    absent = [at for at, found in enumerate(postings) if not occurs_within(store, found, scope)]
     suspects = [at for at in absent if not (meaning and meaning.knows(postings[at].term.word))]
     for at in absent:
         term = repair(store, postings[at].term, scope, is_real_word=at not in suspects[:_MOST_REPAIRS])
         if term:
-            postings[at] = look_up(store, [term], effort.sample)[0]._replace(repaired=True)
+            postings[at] = look_up(store, [term], effort.sample)[0]
     return postings
 
 

@@ -5,16 +5,19 @@ from __future__ import annotations
 from engrim_core.lean import TYPE_CHECKING
 from engrim_core.models.static import current_model
 from engrim_core.search import Hit, background
+from engrim_core.search.keywords import every_match
 from engrim_core.search.meaning import Meaning
 from engrim_core.search.query import parse_query
 from engrim_core.search.ranking import Effort, Ranking, rank
-from engrim_core.store.memories import Filter, get_memories, list_ids
+from engrim_core.store.memories import get_memories
 
 if TYPE_CHECKING:
     from engrim_core.search.query import Query
     from engrim_core.store import Store
+    from engrim_core.store.memories import Filter
 
 _THOROUGH = Effort(candidates=30, shortlist=600, sample=2_000, most_matches=50_000, repairs=True)
+_KEYSTROKE = _THOROUGH._replace(sample=1_000, most_matches=4_000)
 _MOST_CANDIDATES = 200
 _ENCODED_FOR_A_KEYSTROKE = 2
 # There is one encoder, so its floors are fixed: the same percentiles of the calibration text.
@@ -24,34 +27,36 @@ _ENGLISH_VOCABULARY = 100_000
 
 
 def recall(store: Store, text: str, within: Filter, limit: int, patience: float) -> list[Hit]:
-    effort = _THOROUGH
-    if limit > effort.candidates:
-        effort = effort._replace(candidates=min(limit, _MOST_CANDIDATES), most_matches=None)
-    hits, _, _, rest = _ranked(store, parse_query(text), within, effort, patience)
-    return hits[:limit] + [Hit(m, 0.0, {}) for m in get_memories(store, rest[: max(limit - len(hits), 0)])]
+    effort = _THOROUGH._replace(candidates=min(max(limit, _THOROUGH.candidates), _MOST_CANDIDATES))
+    ranking = _ranked(store, parse_query(text), within, effort, patience)
+    hits = ranking.hits[:limit]
+    if len(hits) < limit:
+        rest = _other_matches(store, ranking, within)[: limit - len(hits)]
+        hits += [Hit(memory, 0.0, {}) for memory in get_memories(store, rest)]
+    return hits
 
 
 def recall_all(store: Store, text: str, within: Filter) -> list[int]:
     from engrim_core.search.highlighting import remember_terms
 
-    ranking = _ranked(store, parse_query(text, typing=True), within, _THOROUGH._replace(most_matches=None), 0)
+    ranking = _ranked(store, parse_query(text, typing=True), within, _KEYSTROKE, 0)
     remember_terms(text, [found.term for found in ranking.postings])
-    return [hit.memory.id for hit in ranking.hits] + ranking.keyword_ids
+    return [hit.memory.id for hit in ranking.hits] + _other_matches(store, ranking, within)
 
 
 def _ranked(store: Store, query: Query, within: Filter, effort: Effort, patience: float) -> Ranking:
-    """With only the hits that are good enough, and only the keyword matches that are not among those."""
     if not query.terms or not store.exists:
         return Ranking([], [], {}, [])
     meaning = _meaning(query, effort, patience)
     ranking = rank(store, query, within, effort, meaning)
-    hits = _good_enough(ranking.hits, meaning)
-    left_out = {hit.memory.id for hit in hits}
-    if within.statuses and "superseded" not in within.statuses:
-        left_out.update(list_ids(store, Filter(within.projects, ("superseded",))))
-    return ranking._replace(
-        hits=hits, keyword_ids=[key for key in ranking.keyword_ids if key not in left_out]
-    )
+    return ranking._replace(hits=_good_enough(ranking.hits, meaning))
+
+
+def _other_matches(store: Store, ranking: Ranking, within: Filter) -> list[int]:
+    """The keyword matches that are not among the hits: by BM25 as far as it went, then newest first."""
+    matches = every_match(store, ranking.postings, within)
+    wanted = set(matches).difference(hit.memory.id for hit in ranking.hits)
+    return [key for key in dict.fromkeys(ranking.keyword_ids + matches) if key in wanted]
 
 
 def _meaning(query: Query, effort: Effort, patience: float) -> Meaning | None:
