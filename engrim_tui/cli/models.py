@@ -94,8 +94,9 @@ def step_bars() -> Iterator[Callable[[str, int, int], None]]:
 
 
 def _embed(call: Call, force: bool) -> int:
-    from engrim_core.search.indexing import embed_missing
+    from engrim_core.search.indexing import drop_stale, embed_missing
 
+    drop_stale(call.store)
     with progress_bar("Embedding", " memories") as progress:
         return embed_missing(call.store, progress, force=force)
 

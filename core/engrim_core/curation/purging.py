@@ -11,6 +11,7 @@ from engrim_core.errors import Refusal
 from engrim_core.records import GLOBAL_ID, Project
 from engrim_core.sessions.forgetting import forget_turns
 from engrim_core.store import Store
+from engrim_core.store.deliveries import take_in_pending
 from engrim_core.store.maintenance import scrub
 
 _IDS = "(SELECT value FROM json_each(?))"
@@ -34,6 +35,7 @@ def purge_memories(store: Store, ids: Sequence[int]) -> Purged:
 def purge_session(store: Store, host_id: str) -> Purged:
     """Erase a session's turns and quotes, and the proposals that rest on nothing else."""
     with store.transaction():
+        take_in_pending(store)
         if not store.value("SELECT 1 FROM sessions WHERE host_id = ?", (host_id,)):
             raise Refusal(f"there is no session '{host_id}': `sessions --json` shows their ids")
         turn_ids = store.column(

@@ -71,6 +71,18 @@ def embed_missing(store: Store, progress: Progress | None = None, *, force: bool
     return embed_memories(store, model, missing_ids(store, model.key), progress)
 
 
+def drop_stale(store: Store) -> int:
+    """Drop the vectors whose hash is not their text's, as after an edit that went round the triggers."""
+    from engrim_core.search.embedding import embedded_text
+
+    stale, last = [], 0
+    sql = "SELECT memory_id, text_hash FROM vectors WHERE memory_id > ? ORDER BY 1 LIMIT 2000"
+    while hashes := dict(store.rows(sql, (last,))):
+        memories, last = get_memories(store, list(hashes)), max(hashes)
+        stale += [(m.id,) for m in memories if hashes[m.id] != _hash(embedded_text(m))]
+    return sum(store.execute("DELETE FROM vectors WHERE memory_id = ?", key) for key in stale)
+
+
 def coverage(store: Store, key: str) -> tuple[int, int]:
     """How many memories have a vector from this model, and how many should."""
     made, wanted = store.row(

@@ -24,6 +24,8 @@ def repair(store: Store, term: Term, within: Filter, *, is_real_word: bool) -> T
     spelling = term.spelling
     if len(spelling) < _SHORTEST_PREFIX or is_unspaced(spelling[0]) or spelling.isdigit():
         return None
+    if is_real_word and spelling.endswith("s"):
+        return None  # a plural is finished, and its stem would take `cats` to `catalogue`
     guesses = [term._replace(prefixes=(spelling,))]
     if spelling.isalpha() and not is_real_word:
         if (root := stem(spelling)) and len(root) > _SHORTEST_TYPO:

@@ -15,7 +15,7 @@ from engrim_core.models.static import current_model
 from engrim_core.records import CLI, Draft
 from engrim_core.search import background, indexing, search
 from engrim_core.search.embedding import Embedder
-from engrim_core.search.indexing import coverage, embed_memories, embed_missing
+from engrim_core.search.indexing import coverage, drop_stale, embed_memories, embed_missing
 from engrim_core.store.memories import Filter
 from tests.support.models import build_model, publish_encoder
 from tests.support.program import run, wait_for
@@ -58,6 +58,15 @@ def test_f26_text_that_changes_while_it_is_embedded_gets_no_stale_vector(
     monkeypatch.setattr(Embedder, "__call__", embed_and_meddle)
     embed_memories(store, vectors, [memory.id])
     assert coverage(store, vectors.key) == (0, 1)
+
+
+def test_f26_the_hash_catches_an_edit_that_went_round_the_triggers(vectors, store, remember, find):
+    remember("Dogs come by")
+    remember("The logo is blue")
+    store.execute("DROP TRIGGER vectors_rewrite")
+    store.execute("UPDATE memories SET summary = 'Invoices come monthly' WHERE id = 1")
+    assert drop_stale(store) == embed_missing(store) == 1
+    assert find("billing") == ["Invoices come monthly"]
 
 
 def test_what_was_written_without_vectors_gets_them_with_the_next_write(vectors, remember, find, monkeypatch):
