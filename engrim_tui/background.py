@@ -11,6 +11,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from engrim_core.clock import describe_age
+from engrim_core.improve.background import Improver
 
 if TYPE_CHECKING:
     from engrim_hooks.capture.discovery import LogFolder
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from engrim_tui.app import EngrimApp
     from engrim_tui.readying import Readying
 
+_SECONDS_BEFORE_IMPROVING = 30
 _WORTH_SHOWING_BYTES = 2_000_000
 _WORTH_SHOWING_SECONDS = 0.2
 
@@ -28,6 +30,7 @@ class Background:
         self.folders: list[LogFolder] | None = None  # None is every agent's own
         self.tailer: Tailer | None = None
         self._readying: Readying | None = None
+        self._improver: Improver | None = None
         self._app = app
         self._most_bytes = 0
         self._stopped = False
@@ -37,6 +40,10 @@ class Background:
         tailing = await asyncio.to_thread(import_module, "engrim_hooks.capture.tailer")
         self.tailer = tailing.Tailer(self._app.store.path, self.from_thread(self._on_activity), self.folders)
         self.tailer.start()
+        self._improver = Improver(
+            self._app.store.path, "tui", self.from_thread(self._app.say), self._is_up_to_date
+        )
+        self._improver.start(_SECONDS_BEFORE_IMPROVING)
         await self.ready_models()
         if not self._app.is_demo:
             first_run = await asyncio.to_thread(import_module, "engrim_tui.dialogs.welcome")
@@ -60,7 +67,7 @@ class Background:
 
     def stop(self) -> None:
         self._stopped = True
-        for job in (self.tailer, self._readying):
+        for job in (self.tailer, self._improver, self._readying):
             if job:
                 job.stop()
 
@@ -106,6 +113,9 @@ class Background:
             return "Past logs are still being read."
         checked = self.tailer.checked_at
         return f"Following the agents' logs{f'; up to date {describe_age(checked)}' if checked else ''}."
+
+    def _is_up_to_date(self) -> bool:
+        return bool(self.tailer and self.tailer.checked_at) and "logs" not in self.progress
 
     def _on_activity(self, activity: Activity) -> None:
         if activity.problem:

@@ -63,6 +63,17 @@ TOPICS: dict[str, dict[str, Key]] = {
         "save_budget": Key("S", "save budget", "Save the budget being tried"),
         "copy_pack": Key("Y", "copy pack", "Copy the whole text"),
     },
+    "Sessions": {
+        "write_handoff": Key("w", "write handoff", "Write a handoff"),
+        "approve_handoff": Key("a", "approve", "Approve the handoff"),
+        "close_handoff": Key("c", "close", "Close the handoff"),
+        "reopen_handoff": Key("b", "reopen", "Open the handoff again"),
+        "improve": Key("i", "improve", "Run auto-improve now"),
+    },
+    "Health": {
+        "fix": Key("f", "fix", "End a recurrence, with a preview"),
+        "connect": Key("C", "connect", "Connect the agents"),
+    },
     "Select": {
         "select": Key("space", "select", "Select, and move on"),
         "select_all": Key("ctrl+a", "all", "Select all matches, or none"),

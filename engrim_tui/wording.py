@@ -101,6 +101,7 @@ def marks_of(memory: Memory, *, with_project: bool = False) -> Content:
     marks = (
         (memory.status != "active", "merged" if memory.merged else memory.status, WARN),
         (memory.unreviewed, "unreviewed", WARN),
+        (memory.stale, "may be stale", WARN),
         (memory.pinned, "★ pinned", "$text-accent"),
         (memory.excluded, "excluded", BAD),
         (is_global or with_project, project_name(memory.project), "$text-secondary"),

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from engrim_core.cleaning import shorten
 from engrim_core.health import figures, remedies
-from engrim_core.health.recurring import Recurrence, find_recurrence, recurrences
+from engrim_core.health.recurring import Recurrence, find_recurrence
+from engrim_core.health.report import health_report
 from engrim_core.health.stale import check_staleness
 from engrim_core.improve.audit import Run, describe_runs, list_runs
 from engrim_core.improve.gates import undo_approvals
@@ -104,9 +105,8 @@ def health(call: Call) -> None:
     """Show what is stale, repeated, said again and again, or never used."""
     store, project, scope = call.store, call.project, reading_scope(call.project)
     check_staleness(store, (project.id,), project)
-    stale = get_memories(store, figures.stale_ids(store, scope))
-    recurring = [(each, remedies.suggest(project, each)) for each in recurrences(store, project)]
-    overlapping, counts = figures.overlapping(store, scope), figures.delivery_counts(store, scope)
+    stale_ids, recurring, overlapping, _ = health_report(store, project, scope)
+    stale, counts = get_memories(store, stale_ids), figures.delivery_counts(store, scope)
     if call.args.json:
         return print_json(
             {

@@ -12,6 +12,7 @@ from engrim_core.records import GLOBAL, TUI, Draft, Project
 from engrim_core.settings.saving import save_setting
 from engrim_core.store import Store
 from engrim_core.store.memories import get_memory
+from engrim_tui.demo.history import add_history
 
 _MONEY = """\
 Floats lost a cent on **three-way splits**, and the ledger stopped balancing.
@@ -72,6 +73,7 @@ def seed(store: Store, folder: str) -> Project:
                 if "Celery" in summary:
                     retire(action, get_memory(store, 1), new)
     save_setting("budget", _BUDGET, shop)
+    add_history(store, shop)
     return shop
 
 

@@ -12,6 +12,8 @@ TABS = (
     "Review",
     "Memories",
     "Pack",
+    "Sessions",
+    "Health",
 )
 
 

@@ -53,7 +53,7 @@ class Details(NamedTuple):
             "project": project_name(memory.project),
             "written": f"{describe_age(memory.created_at)} by {_who(memory.origin_agent)}",
             "approved": approved,
-            "rejected": memory.reason,
+            "stale" if memory.stale else "rejected": memory.reason,
             "source": memory.source,
             "links": "\n".join(memory.links),
         }

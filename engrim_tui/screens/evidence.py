@@ -33,7 +33,7 @@ from engrim_tui.wording import (
 _QUOTE = "bold on $accent 20%"
 _AROUND_QUOTE = 700
 _OTHER_TURN = 600
-_SPEAKERS = {"user": ("you    ", "bold $text-success"), "assistant": ("agent  ", "bold $text-primary")}
+SPEAKERS = {"user": ("you    ", "bold $text-success"), "assistant": ("agent  ", "bold $text-primary")}
 
 
 class Evidence(NamedTuple):
@@ -61,7 +61,7 @@ class Evidence(NamedTuple):
         *earlier, source = self.item.sources
         for turn in self.turns or [Turn(source.role, source.quote, id=source.turn_id or 0)]:
             page.gap()
-            speaker = Content.styled(*_SPEAKERS.get(turn.role, ("tool   ", MUTED)))
+            speaker = Content.styled(*SPEAKERS.get(turn.role, ("tool   ", MUTED)))
             if turn.id == (source.turn_id or 0):
                 start = len(page.lines)
                 page.text(_with_quote(turn.text, source.quote), speaker)
@@ -82,6 +82,8 @@ class Evidence(NamedTuple):
             page.diff(related.summary, memory.summary)
         else:
             page.text(literal(memory.summary, "bold"))
+        if memory.stale:
+            page.text(literal(f"May be stale: {memory.reason}. Approving keeps it.", WARN))
         if memory.detail:
             page.markdown(memory.detail)
         if memory.tags or memory.pinned or memory.excluded:
@@ -122,6 +124,10 @@ def write_pack_text(page: Page, text: str, marked: int | None, style: str) -> No
     """Every character as the agent gets it; only colour and wrapping are added."""
     for line in text.removesuffix("\n").split("\n") if text else ():
         entry = re.match(r"- #(\d+) ", line)
+        if line.startswith("  ") and ": " in line:
+            label, _, told = line.partition(": ")
+            page.text(literal(told), literal(f"{label}: ", MUTED))
+            continue
         if entry is None:
             page.text(literal(line, "bold $text-primary" if line.startswith("[") else MUTED))
             continue

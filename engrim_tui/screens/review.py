@@ -167,6 +167,7 @@ class ReviewTab(JoiningTab):
             brief(project_name(memory.project), "$text-secondary", 20) if self.app.all_projects else None,
             relation_note(item),
             Content.styled(f"×{len(item.sources)}", KEY) if len(item.sources) > 1 else None,
+            Content.styled("may be stale", WARN) if memory.stale else None,
             Content.styled("in use", WARN) if memory.unreviewed else None,
             Content.styled("✎ draft", KEY) if memory.id in self.app.drafted else None,
         ]

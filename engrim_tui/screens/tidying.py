@@ -26,7 +26,7 @@ class TidyingTab(JoiningTab):
         memory = self.rows.current
         if memory and not self.rows.selected:
             if action in ("approve", "reject"):
-                return bool(memory.waiting)
+                return bool(memory.waiting or memory.stale)
             if action == "restore":
                 return memory.status not in ("active", "candidate")
         return super().applies(action)

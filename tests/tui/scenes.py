@@ -1,7 +1,9 @@
 """The screens that snapshots and screenshots show: the demo's memories, and a queue made to order."""
 
 import os
+import time
 from contextlib import asynccontextmanager
+from types import SimpleNamespace
 from unittest.mock import patch
 
 from engrim_core import clock
@@ -28,16 +30,22 @@ SCENES = {
     "palette": ["ctrl+p"],
     "projects": ["P"],
     "help": ["?"],
+    "sessions": ["4", "down", "down"],
+    "transcript": ["4", "down", "down", "enter", "j", "j"],
+    "health": ["5"],
+    "recurring": ["5", *["down"] * 5],
     "trash": [*"2D"],
 }
 _MONGO, _MONEY = 2, 15
+_NOON = clock.to_epoch("2026-11-19T12:00:30Z")
 
 
 @asynccontextmanager
 async def scene(name, size, folder):
-    """No model is used, and every time on screen is an age, so it looks the same on any day."""
+    """No model is used, and the clock is set, so it looks the same on any day."""
     with (
         patch.dict(os.environ, ENGRIM_HOME=str(folder), ENGRIM_EMBED="off"),
+        patch.object(clock, "time", _slow_clock()),
         open_store(create=True) as store,
     ):
         project = seed(store, str(folder))
@@ -46,6 +54,12 @@ async def scene(name, size, folder):
         async with driving(EngrimApp(store, project, live=False), size) as ui:
             await ui.press(*SCENES[name])
             yield ui
+
+
+def _slow_clock():
+    """It starts on a fixed day and all but stands still, yet keeps events in their order."""
+    started = time.monotonic()
+    return SimpleNamespace(time=lambda: _NOON + (time.monotonic() - started) / 100, gmtime=time.gmtime)
 
 
 def _fill_queue(store, project):

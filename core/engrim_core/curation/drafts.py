@@ -13,7 +13,7 @@ from engrim_core.curation.editing import draft_of, edit_memory
 from engrim_core.curation.settling import approve
 from engrim_core.errors import EditConflict
 from engrim_core.projects import get_project, save_project
-from engrim_core.records import Actor, Draft, Memory, Project
+from engrim_core.records import Actor, Draft, Memory, Project, Source
 from engrim_core.store import Store
 from engrim_core.store.memories import find_memory
 from engrim_core.store.revisions import read_fields
@@ -28,6 +28,7 @@ class Edit(NamedTuple):
     memory_id: int | None  # None for a memory that is being written for the first time
     base: Draft  # as it was when the edit began
     edited: Draft
+    quoting: Source | None = None  # the turn that a new one is being made from
 
     @property
     def changes(self) -> dict[str, Any]:
@@ -80,7 +81,7 @@ def finish_edit(store: Store, actor: Actor, edit: Edit, *, approving: bool = Fal
     """Save it, or raise `EditConflict`. If the memory has been purged meanwhile, this makes a new one."""
     current = find_memory(store, edit.memory_id) if edit.memory_id else None
     if current is None:
-        saved = add_memory(store, actor, edit.project, edit.edited).memory
+        saved = add_memory(store, actor, edit.project, edit.edited, source=edit.quoting).memory
         edit = edit._replace(project=get_project(store, saved.project_id))
     elif clashes := edit.clashes(current):
         raise EditConflict(f"the {' and '.join(clashes)} of #{current.id} changed while you were editing")

@@ -19,6 +19,8 @@ STATES = ("open", "accepted", "expired")
 # What a handoff can say, in the order in which it is told and given room.
 PARTS = ("goal", "asked", "next", "tried", "question", "changed")
 
+_RECENT = 3 * clock.DAY
+
 
 class Note(NamedTuple):
     part: str
@@ -88,6 +90,16 @@ def list_handoffs(store: Store, projects: tuple[int, ...] | None, limit: int = -
     scope = "" if projects is None else f"WHERE project_id IN ({marks(projects)})"
     return select_handoffs(
         store, f"{scope} ORDER BY updated_at DESC, id DESC LIMIT ?", (*(projects or ()), limit)
+    )
+
+
+def written_ids(store: Store, projects: tuple[int, ...] | None) -> list[int]:
+    """The handoffs that someone wrote and that are open or recent, newest first."""
+    scope = "" if projects is None else f"AND project_id IN ({marks(projects)})"
+    return store.column(
+        f"SELECT id FROM handoffs WHERE origin != 'automatic' AND (state = 'open' OR updated_at > ?) {scope}"
+        " ORDER BY id DESC",
+        (clock.ago(_RECENT), *(projects or ())),
     )
 
 

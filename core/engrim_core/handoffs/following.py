@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from engrim_core.store import Store
 
 _FIRST_TURNS = 30
-_LAST_TURNS = 120
+_LAST_TURNS = 80
 _SEARCHED_FOR_FAILURES = 8
 _MOST_FILES = 12
 _LONGEST_LIFE = 36_500  # days

@@ -17,7 +17,7 @@ class Phrases:
     """Whole words to look for in flattened text."""
 
     def __init__(self, listed: str) -> None:
-        self._phrases = tuple(f" {phrase.strip()} " for phrase in listed.split(","))
+        self._phrases = tuple(f" {' '.join(listed.split())} ".replace(", ", " , ").split(","))
 
     def within(self, flat: str) -> bool:
         return any(phrase in flat for phrase in self._phrases)

@@ -57,8 +57,10 @@ def prepare_turns(session: SessionInfo, turns: Sequence[tuple[str, Turn]]) -> li
     return prepared
 
 
-def record_turns(store: Store, project: Project, session: SessionInfo, turns: Sequence[Prepared]) -> int:
-    """Store those that are new, and return how many they were."""
+def record_turns(
+    store: Store, project: Project, session: SessionInfo, turns: Sequence[Prepared], *, judged: bool = False
+) -> int:
+    """Store those that are new, and return how many they were. `judged` keeps the scanner from them."""
     if is_excluded(project, project.root, session.cwd):
         return 0
     with store.transaction():
@@ -77,6 +79,8 @@ def record_turns(store: Store, project: Project, session: SessionInfo, turns: Se
             "UPDATE sessions SET last_turn_id = ?, turn_count = turn_count + ? WHERE id = ?",
             (last_id, len(fresh), session_id),
         )
+        if judged:
+            store.execute("UPDATE sessions SET judged_turn_id = last_turn_id WHERE id = ?", (session_id,))
     return len(fresh)
 
 

@@ -14,7 +14,7 @@ from engrim_core.review.scale import LIKELY
 from engrim_core.review.wording import without_filler
 from engrim_core.sessions import outline
 from engrim_core.sessions.endings import ending_of, outcome_of
-from engrim_core.sessions.excerpts import Line
+from engrim_core.sessions.excerpts import STANDS_ALONE, Line
 from engrim_core.sessions.reading import Session, select_sessions, select_turns
 from engrim_core.store import Store
 from engrim_core.store.memories import marks, select_memories
@@ -137,7 +137,10 @@ def _title(turns: Sequence[Turn]) -> str:
         return "(its turns were pruned)"
     request = outline.goal_in(turns)
     spoken = next((turn for turn in turns if turn.kind != "action"), turns[0])
-    text = request[-1].text if request and outline.is_order(request[-1].text) else _joined(request)
+    text, order = _joined(request), request[-1].text if request else ""
+    # An order is the better title, unless it is only `Can you look?`.
+    if outline.is_order(order) and len(order) > (STANDS_ALONE if order.endswith("?") else STANDS_ALONE // 2):
+        text = order
     title = without_filler(text) or one_line(spoken.text[: 10 * LONGEST_TITLE])
     if len(title) > LONGEST_TITLE:
         title = shorten(title[:LONGEST_TITLE].rsplit(" ", 1)[0].rstrip(",;:") + "…", LONGEST_TITLE)

@@ -332,6 +332,7 @@ CREATE TABLE handoff_offers (
     after_turn_id INTEGER NOT NULL,  -- only work after this turn accepts it
     PRIMARY KEY (handoff_id, agent, session)
 ) WITHOUT ROWID;
+CREATE INDEX handoff_offers_by_session ON handoff_offers (session);
 """
 
 _IMPROVING = """

@@ -1,0 +1,28 @@
+"""Everything about one project that wants a person's attention."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from engrim_core.health import figures
+from engrim_core.health.recurring import Recurrence, recurrences
+from engrim_core.health.remedies import Plan, suggest
+from engrim_core.records import Project
+from engrim_core.store import Store
+
+
+class Report(NamedTuple):
+    stale: list[int]
+    recurring: list[tuple[Recurrence, Plan | None]]  # each with the smallest step not taken yet
+    overlapping: list[tuple[int, str, int]]
+    never_delivered: list[int]
+
+
+def health_report(store: Store, project: Project, scope: tuple[int, ...] | None) -> Report:
+    """What recurs is always the project's own, since its remedies go into that project's files."""
+    return Report(
+        figures.stale_ids(store, scope),
+        [(each, suggest(project, each)) for each in recurrences(store, project)],
+        figures.overlapping(store, scope),
+        figures.never_delivered_ids(store, scope),
+    )

@@ -1,0 +1,213 @@
+"""The Health tab: whether the memory is true, whether it is used, and what keeps being repeated."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Sequence
+from typing import ClassVar, NamedTuple
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Container
+from textual.content import Content
+
+from engrim_core.health.figures import activity_figures, deliveries_of
+from engrim_core.health.recurring import Recurrence
+from engrim_core.health.remedies import Plan
+from engrim_core.health.report import Report, health_report
+from engrim_core.records import Memory
+from engrim_core.store import Store
+from engrim_core.store.memories import find_memory, get_memories
+from engrim_core.store.sources import sources_of
+from engrim_hooks.setup import Options
+from engrim_hooks.setup.status import AgentStatus, wiring_status
+from engrim_tui import improving
+from engrim_tui.keys import TOPICS, bindings
+from engrim_tui.screens.charting import OVERVIEWS, Figures, needs_care, write_wiring
+from engrim_tui.screens.findings import Finding, write_finding
+from engrim_tui.screens.joining import JoiningTab
+from engrim_tui.screens.tab import WIDE
+from engrim_tui.widgets.document import Document
+from engrim_tui.widgets.page import Page
+from engrim_tui.widgets.row_list import RowList
+from engrim_tui.wording import KEY, MUTED, WARN, brief, literal, spread
+
+# A row's id is its memory's. The overviews, and what recurs without a memory, have negative ones.
+_AGENTS = -len(OVERVIEWS) - 1
+_FIRST_UNSAVED = -100
+_LABEL_WIDTH = 10
+
+
+class _Row(NamedTuple):
+    text: Content
+    note: Content
+
+
+class HealthTab(JoiningTab):
+    ABOUT = (
+        "Charts of sessions, proposals and reuse, and each agent's wiring. Below them: memories that may "
+        "be stale, what you have said or run again and again, memories that overlap, and those never used."
+    )
+    BINDINGS: ClassVar[list[BindingType]] = bindings(*TOPICS["Health"], "approve", "reject", "improve")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: RowList[_Row] = RowList(self._fetch, self._draw, id="rows")
+        self.main, self.aside = Document(id="main"), Document("At a glance", id="aside")
+        self._figures: Figures = {}
+        self._wiring: list[AgentStatus] = []
+        self._stale: set[int] = set()
+        self._recurring: dict[int, tuple[Recurrence, Plan | None]] = {}
+        self._overlapping: dict[int, tuple[str, int]] = {}
+
+    def body(self) -> ComposeResult:
+        yield Container(self.rows, self.main, self.aside, id="body")
+
+    def hints(self) -> Sequence[str | tuple[str, str]]:
+        row = self.rows.current_id or 0
+        offers: list[str | tuple[str, str]] = (
+            [("approve", "still true"), "reject"] if row in self._stale else []
+        )
+        fitting = {
+            "fix": row in self._recurring,
+            "merge": row in self._overlapping,
+            "supersede": row in self._overlapping,
+            "connect": row == _AGENTS,
+        }
+        offers += [name for name, fits in fitting.items() if fits]
+        offers += ["edit", "pin", "delete"] if row > 0 else []
+        return (*offers, "improve", "undo", "next_pane", "all_projects")
+
+    def applies(self, action: str) -> bool:
+        if action in ("approve", "reject") and not self.rows.selected:
+            return bool((memory := self.memory) and (memory.stale or memory.waiting))
+        return self.rows.current_id in self._recurring if action == "fix" else super().applies(action)
+
+    def counterpart(self) -> Memory | None:
+        return find_memory(self.app.store, self._overlapping.get(self.rows.current_id or 0, ("", 0))[1])
+
+    def on_screen_resume(self) -> None:
+        """This also comes when a dialog closes, so the wiring shows what connecting did."""
+        self.app.spawn(improving.look_for_stale(self.app))
+        if not self.app.is_demo:
+            self.app.spawn(self._load_wiring())
+
+    async def load(self) -> None:
+        project, scope = self.app.project, self.app.scope
+
+        def read(store: Store) -> tuple[Figures, Report]:
+            return activity_figures(store, scope), health_report(store, project, scope)
+
+        self._figures, report = await self.app.read(read)
+        self._stale = set(report.stale)
+        self._recurring = {
+            each.memory.id if each.memory else _FIRST_UNSAVED - int(each.key[1:], 16): (each, plan)
+            for each, plan in report.recurring
+        }
+        self._overlapping = {newer: (relation, older) for newer, relation, older in report.overlapping}
+        # Until an agent has been told something, being unused says nothing about a memory.
+        unused = report.never_delivered if self._figures["reuse"]["deliveries"] else []
+        findings = dict.fromkeys([*report.stale, *self._recurring, *self._overlapping, *unused])
+        self.rows.show([*range(-1, _AGENTS - 1, -1), *findings])
+
+    async def load_preview(self) -> None:
+        row, figures = self.rows.current_id, self._figures
+        if row is None:
+            return
+        to_see = len(self.rows.ids) + _AGENTS
+        self.rows.label(f"Health · {f'{to_see:,} to look at' if to_see else 'nothing stale or repeated'}")
+        chosen = OVERVIEWS[-row - 1] if _AGENTS < row < 0 else None
+
+        def write_the_others(page: Page) -> None:
+            for overview in OVERVIEWS:
+                if overview is not chosen:
+                    overview.write(page, figures)
+
+        def write_the_chosen(page: Page) -> None:
+            # With no pane beside it, the later charts follow below.
+            for overview in OVERVIEWS[-row - 1 :][: 1 if self.app.size.width >= WIDE else None]:
+                overview.write(page, figures)
+
+        self.aside.show(write_the_others, chosen or "all")
+        if chosen:
+            self.main.label(chosen.title)
+            self.main.show(write_the_chosen, row)
+        elif row == _AGENTS:
+            self.main.label("Agents")
+            self.main.show(self._write_agents, row)
+        else:
+            finding = await self.app.read(lambda store: self._gather(store, row))
+            self.main.label(f"#{row}" if row > 0 else "Again and again")
+            self.main.show(lambda page: write_finding(page, finding, self.app.key_for), row)
+
+    async def action_open(self) -> None:
+        if self.applies("fix"):
+            await self.action_fix()
+        elif self.memory:
+            await self.action_edit()
+        else:
+            self.set_focus(self.main)
+
+    async def action_fix(self) -> None:
+        from engrim_tui.dialogs.remedy import choose_remedy
+
+        await choose_remedy(self.app, self._recurring[self.rows.current_id or 0][0])
+
+    def action_improve(self) -> None:
+        self.app.spawn(improving.improve(self.app))
+
+    def action_connect(self) -> None:
+        from engrim_tui.dialogs.connecting import offer_setup
+
+        self.app.spawn(offer_setup(self.app))
+
+    async def _load_wiring(self) -> None:
+        self._wiring = await asyncio.to_thread(wiring_status, Options(db=self.app.chosen_db))
+        self.rows.show(self.rows.ids)
+        await self.preview()
+
+    def _write_agents(self, page: Page) -> None:
+        if self.app.is_demo:
+            return page.text(literal("The demo does not look at your agents' settings.", MUTED))
+        return write_wiring(page, self._wiring)
+
+    def _gather(self, store: Store, row: int) -> Finding:
+        relation, older = self._overlapping.get(row, ("", 0))
+        recurrence, step = self._recurring.get(row, (None, None))
+        return Finding(
+            find_memory(store, row),
+            recurrence,
+            step,
+            relation,
+            find_memory(store, older),
+            sources_of(store, row),
+            deliveries_of(store, row),
+        )
+
+    def _fetch(self, ids: Sequence[int]) -> dict[int, _Row]:
+        rows = {
+            -place: _Row(Content.styled(overview.title, "bold"), brief(overview.note(self._figures), MUTED))
+            for place, overview in enumerate(OVERVIEWS, start=1)
+        }
+        wired, ailing = sum(s.state == "wired" for s in self._wiring), sum(map(needs_care, self._wiring))
+        note = brief(f"{ailing} to see to", WARN) if ailing else brief(f"{wired} connected", MUTED)
+        rows[_AGENTS] = _Row(Content.styled("Agents", "bold"), Content() if self.app.is_demo else note)
+        texts = {row: each.text for row, (each, _) in self._recurring.items()}
+        with self.app.reporting():
+            texts |= {memory.id: memory.summary for memory in get_memories(self.app.store, ids)}
+        return rows | {row: self._finding_row(row, texts[row]) for row in ids if row in texts}
+
+    def _finding_row(self, row: int, text: str) -> _Row:
+        label, style, note = "unused", MUTED, ""
+        if row in self._stale:
+            label, style = "stale", WARN
+        elif row in self._recurring:
+            label, style, note = "recurs", KEY, f"×{self._recurring[row][0].sessions}"
+        elif row in self._overlapping:
+            label, style, note = "overlaps", "$text-secondary", f"#{self._overlapping[row][1]}"
+        return _Row(
+            Content.styled(label.ljust(_LABEL_WIDTH), style) + brief(text), Content.styled(note, MUTED)
+        )
+
+    def _draw(self, row: _Row, width: int) -> list[Content]:
+        return [spread(row.text, row.note, width)]

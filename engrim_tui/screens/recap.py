@@ -1,0 +1,102 @@
+"""What the Sessions tab shows about one row: its handoff, its summary, and what auto-improve made of it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from textual.content import Content
+
+from engrim_core.clock import describe_age
+from engrim_core.handoffs import Handoff, get_handoff, handoff_of
+from engrim_core.handoffs.offering import Offer, offers
+from engrim_core.handoffs.telling import LABELS, joined, standing
+from engrim_core.improve.audit import Run, last_run
+from engrim_core.projects import get_project
+from engrim_core.records import Project, Turn
+from engrim_core.sessions.reading import Session
+from engrim_core.sessions.summaries import Summary, get_sessions, get_turns, summarise, turn_ids
+from engrim_core.store import Store
+from engrim_tui.screens.evidence import SPEAKERS
+from engrim_tui.widgets.page import Page
+from engrim_tui.wording import GOOD, MUTED, WARN, brief, literal
+
+_LAST_TURNS = 30
+_LONGEST_TURN = 500
+_MOST_LINES = 12
+
+
+class Recap(NamedTuple):
+    handoff: Handoff | None
+    offer: Offer | None
+    session: Session | None = None
+    summary: Summary | None = None
+    run: Run | None = None
+    last_turns: Sequence[Turn] = ()
+
+    def write(self, page: Page) -> None:
+        if self.summary:
+            page.text(literal(self.summary.title, "bold"))
+        if self.handoff:
+            self._write_handoff(page, self.handoff)
+        for heading, lines in self.summary.sections() if self.summary else ():
+            page.heading(heading)
+            for line in lines[:_MOST_LINES]:
+                page.text(line, "• " if lines[1:] else "")
+            if more := len(lines[_MOST_LINES:]):
+                page.text(literal(f"and {more:,} more", MUTED))
+        if self.run:
+            _write_run(page, self.run)
+
+    def write_turns(self, page: Page) -> None:
+        for turn in self.last_turns:
+            if turn.kind != "action":
+                page.gap()
+            cut = turn.text if len(turn.text) <= _LONGEST_TURN else f"{turn.text[:_LONGEST_TURN]}…"
+            page.text(literal(cut, MUTED if turn.kind == "action" else ""), speaker(turn))
+        page.in_view = (len(page.lines) - 1,) * 2
+
+    def _write_handoff(self, page: Page, handoff: Handoff) -> None:
+        page.heading(f"Handoff {handoff.id}")
+        page.text(brief(standing(handoff), GOOD if handoff.state == "open" else MUTED))
+        if self.offer and self.offer.obstacle:
+            page.text(literal(f"Not in the pack: {self.offer.obstacle}.", WARN))
+        # The summary says the rest, once an automatic handoff is history.
+        told = self.offer.handoff if self.offer else None if self.summary else handoff
+        texts = {label: joined(told, part) for part, label in LABELS.items() if told and told.part(part)}
+        for label, text in texts.items():
+            page.text(text, label.ljust(max(map(len, texts)) + 2))
+        if told and (held := len(handoff.notes) - len(told.notes)):
+            page.text(literal(f"{held} more left to the review queue.", MUTED))
+
+
+def speaker(turn: Turn) -> Content:
+    return (
+        Content(" " * 7)
+        if turn.kind == "action"
+        else Content.styled(*SPEAKERS.get(turn.role, ("tool   ", MUTED)))
+    )
+
+
+def gather_recap(store: Store, here: Project, row: int) -> Recap:
+    """`row` is a session's id, or the negative of a written handoff's."""
+    session = next(iter(get_sessions(store, [row])), None)
+    handoff = get_handoff(store, -row) if row < 0 else handoff_of(store, row)
+    offer = None
+    if handoff:
+        project = here if here.id == handoff.project_id else get_project(store, handoff.project_id)
+        offer = next((each for each in offers(store, project) if each.handoff.id == handoff.id), None)
+    if session is None:
+        return Recap(handoff, offer)
+    last_turns = get_turns(store, turn_ids(store, row)[-_LAST_TURNS:])
+    return Recap(handoff, offer, session, summarise(store, session), last_run(store, row), last_turns)
+
+
+def _write_run(page: Page, run: Run) -> None:
+    page.heading("Auto-improve")
+    notes = [describe_age(run.at), run.skipped and f"skipped: {run.skipped}", run.model, *run.notices]
+    page.text(literal(" · ".join(filter(None, notes)).replace("_", " "), MUTED))
+    for item in sorted(run.items, key=lambda item: item.outcome == "filtered")[:_MOST_LINES]:
+        reason = literal(f" ({item.reason.replace('_', ' ')}, {item.confidence:.2f})", MUTED)
+        label = literal(item.outcome.ljust(10), MUTED if item.outcome == "filtered" else GOOD)
+        page.text(brief(item.summary or "(erased)") + reason, label)

@@ -1,0 +1,83 @@
+import pytest
+from rich.cells import cell_len
+
+from engrim_core.handoffs import get_handoff
+from engrim_core.pack import build_pack
+from engrim_core.store.sources import sources_of
+from tests.support.sessions import UNFINISHED, converse, finished
+
+MARKUP = "[b + [/] [/some/path]"
+
+
+async def test_with_no_sessions_it_says_what_to_do(opened):
+    async with opened() as ui:
+        await ui.press("4")
+        assert "No sessions yet" in ui.text and "write a handoff" in ui.text
+
+
+async def test_sessions_arrive_live_with_their_summary_and_handoff(opened, store, project):
+    converse(store, project, "> Explain the cache", "It is an LRU.", agent="codex", ago=60)
+    async with opened() as ui:
+        await ui.press("4")
+        converse(store, project, *UNFINISHED)
+        await ui.until("▶ handoff")
+        await ui.press("g")
+        shown = ui.pane("#main")
+        assert (
+            "open, unreviewed" in shown and "wire the download button" in shown and "src/reports.py" in shown
+        )
+    assert get_handoff(store, 1).state == "open"
+
+
+async def test_a_held_handoff_is_approved_closed_and_reopened(opened, store, project, configure):
+    configure('approval = "required"')
+    converse(store, project, *UNFINISHED)
+    async with opened() as ui:
+        await ui.press("4")
+        assert "Not in the pack: held" in ui.pane("#main")
+        await ui.press("a", "3")
+        assert "next: wire the download button." in ui.pane("#main")
+        await ui.press("4", "c")
+        assert build_pack(store, project).text == "" and "closed by tui" in ui.pane("#main")
+        await ui.press("b")
+        assert "download button" in build_pack(store, project).text
+
+
+async def test_a_handoff_is_written(opened, store, project):
+    async with opened() as ui:
+        await ui.press("4", "w", "enter")
+        assert "handoff is empty" in ui.notices[-1]
+        await ui.press(*"Refunds", "tab", *"Ship it", "enter")
+        assert "written by you" in ui.text
+        assert "goal: Refunds\n  next: Ship it" in build_pack(store, project).text
+
+
+async def test_a_memory_is_made_from_any_turn_and_quotes_it(opened, store, project, now):
+    converse(store, project, *UNFINISHED[:2], "[ran] make reports")
+    async with opened() as ui:
+        await ui.press("4", "enter", "enter", "escape", "G", "enter", "enter")
+        assert (now(1).summary, now(1).type, now(1).status) == ("make reports", "procedure", "active")
+        assert [source.quote for source in sources_of(store, 1)] == ["[ran] make reports"]
+        await ui.press("escape")
+        assert "Transcript" not in ui.text
+
+
+async def test_improving_shows_its_audit_and_a_session_can_be_erased(opened, store, project):
+    finished(store, project)
+    async with opened((140, 60)) as ui:
+        await ui.press("4", "i")
+        assert "2 proposed" in ui.text and "commands repeated" in ui.pane("#main")
+        await ui.press("enter", "X", "y")
+        assert "No sessions yet" in ui.text
+
+
+@pytest.mark.parametrize("size", [(80, 24), (200, 60)])
+async def test_r32_what_was_said_shows_as_it_is(opened, store, project, size):
+    for _ in range(3):
+        lines = (f"> Fix {MARKUP} 日本語", f"[ran] a {MARKUP}", "[ran] b", f"Next: {MARKUP}")
+        converse(store, project, *lines, agent="[/x]", branch="[/b]")
+    async with opened(size) as ui:
+        for keys in (["4"], ["enter"], ["enter"], ["escape", "5", "G"], ["f", "enter"]):
+            await ui.press(*keys)
+            assert MARKUP in ui.text, keys
+            assert {cell_len(line) for line in ui.lines} == {size[0]}
