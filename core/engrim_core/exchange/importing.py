@@ -28,6 +28,7 @@ from engrim_core.records import Actor, Project
 from engrim_core.store import Store
 from engrim_core.store.revisions import Action
 
+_LARGEST_FILE = 500_000_000
 _LOOKS_LIKE_JSON = re.compile(r"""(?:\s|(?:#|//)[^\n]*\n)*+(?:\[\s*)?(?:\{\s*["}]|\]\s*$)""")
 
 
@@ -102,7 +103,7 @@ def _loading(store: Store, actor: Actor, verb: str, project: Project, choices: C
 
 
 def _load_file(loader: Loader, path: str, choices: Choices) -> None:
-    text = read_text(path).replace("\r\n", "\n").replace("\r", "\n")
+    text = _read_whole(path)
     named_json = path.lower().endswith((".json", ".jsonl", ".ndjson"))
     if _LOOKS_LIKE_JSON.match(text) or (named_json and not is_markdown_export(text)):
         loader.report.format = "json"
@@ -114,6 +115,15 @@ def _load_file(loader: Loader, path: str, choices: Choices) -> None:
         _load_notes(loader, path, choices)
     else:
         raise Refusal(f"{path} is not Markdown, JSON, JSON Lines or a store, which are what can be imported")
+
+
+def _read_whole(path: str) -> str:
+    if os.path.getsize(path) > _LARGEST_FILE:
+        raise Refusal(f"{path} is over the limit of {_LARGEST_FILE // 10**6} MB for one import: split it")
+    try:
+        return read_text(path).replace("\r\n", "\n").replace("\r", "\n")
+    except MemoryError:
+        raise Refusal(f"{path} does not fit in this machine's free memory: split it") from None
 
 
 def _load_notes(loader: Loader, root: str, choices: Choices) -> Tracker:

@@ -18,7 +18,7 @@ from engrim_core.records import Draft, Source
 _SYNONYMS = {"ts": "created_at", "created": "created_at", "date": "created_at", "details": "detail"}
 _TIMES = ("created_at", "updated_at", "seen_at", "approved_at")
 _SWITCHES = ("pinned", "excluded", "merged")
-_BETWEEN_RECORDS = re.compile(r"(?:[\s,\[\]\ufeff\x1a\x1e]|(?:#|//)[^\n]*)*")
+_BETWEEN_RECORDS = re.compile(r"(?:[\s,\[\]\ufeff\x1a\x1e]|(?:#|//)[^\n]*)*+")
 _NEXT_RECORD = re.compile(r"\n[ \t]*(?=\{)|\n(?=[^\s\]}])")
 # Not strict, so that a tab or a line break typed into a string is kept.
 _DECODER = json.JSONDecoder(strict=False)
@@ -38,6 +38,8 @@ def read_json(path: str, text: str, progress: Progress) -> Iterator[Incoming | S
             yield from (read_record(f"{path}:{line}", record) for record in _records_in(value))
         line += text.count("\n", start, position)
         progress(position, len(text))
+    if position == 0 and text.count("[") != text.count("]"):
+        yield problem(f"{path}:1", "not valid JSON: a list is never closed, and holds no record")
 
 
 def read_record(where: str, record: object) -> Incoming | Skipped:

@@ -30,7 +30,7 @@ def finish_checkout(store: Store, wiki: Wiki, git: Repository, outcome: Outcome)
             _move_files(git, tree, commit, outcome)
             # If a person has committed meanwhile, the next round commits these files on top of that.
             if now == head:
-                git.run("update-ref", "HEAD", commit)
+                git.run("update-ref", "HEAD", commit, head)
     if now in (head, commit):
         git.run("reset", "--quiet")
     wiki.checkout = None

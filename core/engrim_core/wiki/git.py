@@ -162,6 +162,11 @@ class Repository:
                 position += int(found[2]) + 1
         return blobs
 
+    def sizes(self, blobs: Iterable[str | None]) -> dict[str, int]:
+        request = "".join(f"{blob}\n" for blob in blobs if blob).encode()
+        lines = self.run("cat-file", "--batch-check", "--buffer", stdin=request) if request else ""
+        return {blob: int(size) for blob, size in re.findall(r"(\w+) blob (\d+)", lines)}
+
     def commit(
         self, parents: Sequence[str], tree: str, edits: Mapping[str, bytes | None], message: str
     ) -> str:

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 
 from engrim_core.exchange.identity import digest
+from engrim_core.projects import get_project
+from engrim_core.sessions.excluding import is_excluded
 from engrim_core.sessions.reading import Session, select_sessions, select_turns
 from engrim_core.wiki.layout import INDEX, KIND_FOLDERS, TRANSCRIPTS, folder_of, slug
 from engrim_core.wiki.pages import link_to
@@ -37,8 +40,13 @@ def indexes(round: Round, writer: Writer) -> Iterator[tuple[str, bytes | None]]:
 def transcripts(round: Round) -> Iterator[tuple[str, bytes | None]]:
     """Those of this machine's sessions that have grown, shrunk or gone. It updates the wiki's record."""
     known = round.wiki.transcripts
+
+    @cache
+    def is_shared(project_id: int) -> bool:
+        return round.folders.covers(project_id) and not is_excluded(get_project(round.store, project_id))
+
     wanted = select_sessions(round.store, "WHERE turn_count") if "transcripts" in round.wiki.include else []
-    sessions = {str(s.id): s for s in wanted if round.folders.covers(s.project_id)}
+    sessions = {str(s.id): s for s in wanted if is_shared(s.project_id)}
     for gone in known.keys() - sessions.keys():
         yield known.pop(gone)[0], None
     for key, session in sessions.items():

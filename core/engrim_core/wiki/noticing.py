@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from engrim_core.exchange.identity import digest, id_of
 from engrim_core.exchange.incoming import Unreadable
+from engrim_core.exchange.markdown.finding import LARGEST_NOTE, TOO_LARGE
 from engrim_core.records import GLOBAL_ID
 from engrim_core.wiki.git import Change
 from engrim_core.wiki.layout import INDEX, folder_of, is_page, stays_inside
@@ -31,18 +32,19 @@ class Noticed(NamedTuple):
 def notice(round: Round, tree: str) -> Noticed:
     changes = list(_changes(round, tree))
     relevant = [change for change in changes if _is_relevant(round, change)]
-    blobs = round.git.read(change.new for change in relevant)
+    sizes = round.git.sizes(change.new for change in relevant)
+    blobs = round.git.read(blob for blob, size in sizes.items() if size <= LARGEST_NOTE)
     arrivals, unreadable = [], set()
     for done, change in enumerate(relevant):
         round.progress(done, len(relevant))
-        data = blobs.get(change.new or "", b"")
+        data = blobs.get(change.new or "")
         try:
             if sheet := _read(round, change, data):
                 arrivals.append(Arrival(change.path, change.new or "", sheet, not sheet.is_clean))
         except Unreadable as error:
             round.troubled.add(change.path)
             round.outcome.problems.append(error.at(change.path))
-            unreadable.add(uid_in(data))
+            unreadable.add(uid_in(data or b""))
     changed = {change.path for change in changes if change.path.isprintable()}
     for uid in unreadable:
         # It was moved and broken at once, which must not read as a deletion.
@@ -87,11 +89,13 @@ def _is_relevant(round: Round, change: Change) -> bool:
     return is_page(path) and round.folders.follows(folder)
 
 
-def _read(round: Round, change: Change, data: bytes) -> Sheet | None:
+def _read(round: Round, change: Change, data: bytes | None) -> Sheet | None:
     if change.is_link:
         raise Unreadable("links and nested repositories are not followed, nor committed")
     if not (change.path.isprintable() and stays_inside(change.path)):
         raise Unreadable("its name is not one that every system can hold: rename it")
+    if data is None:
+        raise Unreadable(TOO_LARGE)
     if folder_of(change.path):
         return read_sheet(change.path, data)
     if uid_in(data):

@@ -14,7 +14,7 @@ from engrim_core.errors import Refusal
 from engrim_core.exchange import shapes, values
 from engrim_core.exchange.incoming import Unreadable
 from engrim_core.exchange.json_records import read_sources
-from engrim_core.exchange.markdown.finding import LARGEST_NOTE
+from engrim_core.exchange.markdown.finding import LARGEST_NOTE, TOO_LARGE
 from engrim_core.exchange.markdown.front_matter import Document, parse_document
 from engrim_core.files import decode
 from engrim_core.records import Draft, Source
@@ -72,7 +72,7 @@ _OUR_KEYS = {*Page._fields, "quotes", "title"}
 
 def read_sheet(path: str, data: bytes) -> Sheet:
     if len(data) > LARGEST_NOTE:
-        raise Unreadable("it is too large for a page: split it")
+        raise Unreadable(TOO_LARGE)
     document = parse_document(decode(data))
     if conflict := re.search(r"\A(?:#.*\n\s*)?(<{7} )(?s:.*)^={7}$(?s:.*)^>{7} ", document.body, re.M):
         line = (document.head + document.body[: conflict.start(1)]).count("\n") + 1

@@ -14,6 +14,7 @@ _SUFFIXES = (".md", ".markdown", ".mdc")
 _HIDDEN_BUT_WANTED = (".claude", ".cursor", ".github")
 _OTHERS_FILES = ("node_modules", "__MACOSX")
 LARGEST_NOTE = 2_000_000
+TOO_LARGE = "it is over the limit of 2 MB for a note or a page: split it"
 
 
 def is_markdown(name: str) -> bool:
@@ -45,7 +46,7 @@ def relative(path: str, root: str) -> str:
 def read_note_file(path: str) -> str:
     try:
         if os.path.getsize(path) > LARGEST_NOTE:
-            raise Unreadable("it is too large for a note: split it")
+            raise Unreadable(TOO_LARGE)
         return read_text(path)
     except OSError as error:
         raise Unreadable(f"it can't be read: {error.strerror}") from None
