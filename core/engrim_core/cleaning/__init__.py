@@ -15,7 +15,7 @@ __all__ = ["clean_line", "clean_text", "drop_spans", "one_line", "shorten", "str
 
 
 def clean_text(text: str) -> str:
-    return redact(drop_spans(strip_controls(text), "private")).strip()
+    return redact(drop_spans(strip_controls(text), "private")).strip() if text else ""
 
 
 def clean_line(text: str) -> str:

@@ -5,13 +5,16 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from engrim_core.curation.acting import acting, require_person
+from engrim_core.curation.batching import in_batches
 from engrim_core.curation.editing import draft_of
 from engrim_core.errors import Refusal
 from engrim_core.projects import get_project
 from engrim_core.records import Actor, Memory
 from engrim_core.store import Store
-from engrim_core.store.memories import get_memory
+from engrim_core.store.memories import find_memory, get_memory
 from engrim_core.store.revisions import Action, read_fields
+
+_AT_ONCE = 1_000
 
 
 class Revision(NamedTuple):
@@ -74,49 +77,67 @@ def restore_revision(store: Store, actor: Actor, memory_id: int, revision_id: in
 def undo(store: Store, actor: Actor, *, agents_too: bool = False) -> Step:
     """Take back a person's last action; with `agents_too`, the last by anyone but the scanner."""
     require_person(actor, "undo a change to")
-    with acting(store, actor, "undo", undoable=False) as action:
-        action_id = store.value(
-            "SELECT id FROM actions WHERE state = 'done' AND (actor_kind = 'person' OR ?)"
-            " AND EXISTS (SELECT 1 FROM revisions WHERE action_id = actions.id) ORDER BY id DESC LIMIT 1",
-            (agents_too,),
-        )
-        if action_id is None:
-            raise Refusal("there is nothing to undo")
-        return _replay(action, action_id, backwards=True)
+    last = (
+        f"SELECT id FROM actions WHERE state = 'done' AND (actor_kind = 'person' OR {agents_too})"
+        " AND EXISTS (SELECT 1 FROM revisions WHERE action_id = actions.id) ORDER BY id DESC LIMIT 1"
+    )
+    return _replay(store, actor, "undo", last)
 
 
 def redo(store: Store, actor: Actor) -> Step:
     require_person(actor, "redo a change to")
-    with acting(store, actor, "redo", undoable=False) as action:
-        action_id = store.value(
-            "SELECT min(id) FROM actions WHERE state = 'undone'"
-            " AND EXISTS (SELECT 1 FROM revisions WHERE action_id = actions.id)"
+    first = (
+        "SELECT min(id) FROM actions WHERE state = 'undone'"
+        " AND EXISTS (SELECT 1 FROM revisions WHERE action_id = actions.id)"
+    )
+    return _replay(store, actor, "redo", first)
+
+
+def _replay(store: Store, actor: Actor, verb: str, which_action: str) -> Step:
+    backwards = verb == "undo"
+    kept: list[int] = []
+
+    def replay_one(row: tuple[int, str | None, str]) -> None:
+        if not _replay_revision(action, *row, backwards=backwards):
+            kept.append(row[0])
+
+    def finish() -> None:
+        state = "undone" if backwards else "done"
+        store.execute("UPDATE actions SET state = ? WHERE id = ?", (state, action_id))
+
+    with acting(store, actor, verb, undoable=False) as action:
+        if (action_id := store.value(which_action)) is None:
+            raise Refusal(f"there is nothing to {verb}")
+        rows = store.rows(
+            "SELECT memory_id, before, after FROM revisions WHERE action_id = ? ORDER BY id", (action_id,)
         )
-        if action_id is None:
-            raise Refusal("there is nothing to redo")
-        return _replay(action, action_id, backwards=False)
-
-
-def _replay(action: Action, action_id: int, *, backwards: bool) -> Step:
-    store = action.store
-    rows = store.rows(
-        "SELECT memory_id, before, after FROM revisions WHERE action_id = ? ORDER BY id", (action_id,)
-    )
-    kept = []
-    for memory_id, stored_before, stored_after in reversed(rows) if backwards else rows:
-        # Before it was created, a memory might as well have been in the trash.
-        before: dict[str, Any] = read_fields(stored_before) if stored_before else {"status": "deleted"}
-        after = read_fields(stored_after)
-        start, end = (after, before) if backwards else (before, after)
-        memory = get_memory(store, memory_id)
-        fields = {name: end[name] for name in before if getattr(memory, name) in (start[name], end[name])}
-        if "project_id" in fields and not get_project(store, fields["project_id"]).id:
-            del fields["project_id"]
-        if len(fields) < len(before):
-            kept.append(memory_id)
-        action.update(memory, **fields)
-    store.execute("UPDATE actions SET state = ? WHERE id = ?", ("undone" if backwards else "done", action_id))
-    verb, kind, name = store.row("SELECT verb, actor_kind, actor FROM actions WHERE id = ?", (action_id,))
+        ordered = rows[::-1] if backwards else rows
+        if len(rows) <= _AT_ONCE:
+            for row in ordered:
+                replay_one(row)
+            finish()
+    if len(rows) > _AT_ONCE:
+        # A large import is taken back in batches, to let agents write. If cut short, it can be asked again.
+        in_batches(action, ordered, replay_one)
+        finish()
+    done, kind, name = store.row("SELECT verb, actor_kind, actor FROM actions WHERE id = ?", (action_id,))
     return Step(
-        verb, Actor(kind, name), list(dict.fromkeys(row[0] for row in rows)), list(dict.fromkeys(kept))
+        done, Actor(kind, name), list(dict.fromkeys(row[0] for row in rows)), list(dict.fromkeys(kept))
     )
+
+
+def _replay_revision(
+    action: Action, memory_id: int, stored_before: str | None, stored_after: str, *, backwards: bool
+) -> bool:
+    """False if someone has changed one of its fields since, which is then left as it is."""
+    # Before it was created, a memory might as well have been in the trash.
+    before: dict[str, Any] = read_fields(stored_before) if stored_before else {"status": "deleted"}
+    after = read_fields(stored_after)
+    start, end = (after, before) if backwards else (before, after)
+    if (memory := find_memory(action.store, memory_id)) is None:
+        return True
+    fields = {name: end[name] for name in before if getattr(memory, name) in (start[name], end[name])}
+    if "project_id" in fields and not get_project(action.store, fields["project_id"]).id:
+        del fields["project_id"]
+    action.update(memory, **fields)
+    return len(fields) == len(before)

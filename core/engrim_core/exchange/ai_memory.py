@@ -9,12 +9,13 @@ from glob import escape, glob
 from typing import Any
 
 from engrim_core import clock
+from engrim_core.cleaning import clean_text
 from engrim_core.cleaning.fields import MAX_ITEMS, clean_draft
 from engrim_core.errors import Refusal
 from engrim_core.exchange import values
 from engrim_core.exchange.identity import digest
 from engrim_core.exchange.incoming import Incoming, Progress, ProjectName, Skipped, Unreadable, problem
-from engrim_core.exchange.markdown.blocks import blocks_of
+from engrim_core.exchange.markdown.blocks import blocks_of, tidy
 from engrim_core.exchange.markdown.finding import markdown_files, read_note_file, relative
 from engrim_core.exchange.markdown.front_matter import Document, parse_document
 from engrim_core.records import GLOBAL_NAME, Draft
@@ -92,6 +93,7 @@ def _page(path: str, home: str, project: ProjectName | None, everything: bool) -
     if top == "sessions" and not everything:
         return Skipped(path, "a session")
     page = parse_document(read_note_file(path))
+    page = page._replace(body=clean_text(tidy(page.body)))
     if re.fullmatch(r"log(-\d{4}-\d\d)?\.md", name) and page.body.startswith("## ["):
         return Skipped(path, "a ledger")
     if _has_expired(page) and not everything:

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from engrim_core import locations
 from engrim_core.errors import Refusal
 from engrim_core.exchange import ai_memory, wiki_pages
-from engrim_core.exchange.batches import rehearsing
 from engrim_core.exchange.incoming import Progress, Report, Skipped, no_progress
 from engrim_core.exchange.json_records import read_json
 from engrim_core.exchange.loading import Loader
@@ -21,6 +20,7 @@ from engrim_core.exchange.markdown.finding import exclusion, is_markdown, markdo
 from engrim_core.exchange.markdown.notes import Note, NoteReader
 from engrim_core.exchange.merging import merge_from
 from engrim_core.exchange.other_store import is_database, is_same_file, other_store
+from engrim_core.exchange.rehearsing import rehearsing
 from engrim_core.exchange.tracking import Tracker
 from engrim_core.exchange.updating import IMPORT, MERGE, SYNC
 from engrim_core.files import read_text
@@ -29,7 +29,7 @@ from engrim_core.store import Store
 from engrim_core.store.revisions import Action
 
 _LARGEST_FILE = 500_000_000
-_LOOKS_LIKE_JSON = re.compile(r"""(?:\s|(?:#|//)[^\n]*\n)*+(?:\[\s*)?(?:\{\s*["}]|\]\s*$)""")
+_LOOKS_LIKE_JSON = re.compile(r"""(?:\s|(?:#|//|```)[^\n]*\n)*+(?:\[\s*)?(?:\{\s*["}]|\]\s*$)""")
 
 
 class Choices(NamedTuple):

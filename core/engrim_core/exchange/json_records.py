@@ -18,7 +18,7 @@ from engrim_core.records import Draft, Source
 _SYNONYMS = {"ts": "created_at", "created": "created_at", "date": "created_at", "details": "detail"}
 _TIMES = ("created_at", "updated_at", "seen_at", "approved_at")
 _SWITCHES = ("pinned", "excluded", "merged")
-_BETWEEN_RECORDS = re.compile(r"(?:[\s,\[\]\ufeff\x1a\x1e]|(?:#|//)[^\n]*)*+")
+_BETWEEN_RECORDS = re.compile(r"(?:[\s,\[\]\ufeff\x1a\x1e]|(?:#|//|```)[^\n]*)*+")
 _NEXT_RECORD = re.compile(r"\n[ \t]*(?=\{)|\n(?=[^\s\]}])")
 # Not strict, so that a tab or a line break typed into a string is kept.
 _DECODER = json.JSONDecoder(strict=False)
@@ -40,6 +40,8 @@ def read_json(path: str, text: str, progress: Progress) -> Iterator[Incoming | S
         progress(position, len(text))
     if position == 0 and text.count("[") != text.count("]"):
         yield problem(f"{path}:1", "not valid JSON: a list is never closed, and holds no record")
+    elif position == 0:
+        yield Skipped(path, "empty")
 
 
 def read_record(where: str, record: object) -> Incoming | Skipped:
@@ -83,6 +85,8 @@ def _decode(text: str, start: int) -> tuple[Any, int]:
             cut_short = error.pos > len(window) - 10 or error.msg.startswith("Unterminated")
             if not cut_short or start + size >= len(text):
                 cause = f"not valid JSON: {error.msg.removesuffix(' at').lower()}"
+                if window[: error.pos].rstrip().endswith(",") and window[error.pos :].startswith(("}", "]")):
+                    cause = "not valid JSON: drop the comma before the closing bracket"
                 raise Unreadable(cause, error.lineno - 1) from None
             size *= 8
         except (RecursionError, ValueError):

@@ -7,7 +7,7 @@ from typing import Any
 
 from engrim_core.cleaning.fields import MAX_LINK, clean_label
 from engrim_core.curation.acting import close_older_pointers
-from engrim_core.exchange.batches import in_batches
+from engrim_core.curation.batching import in_batches
 from engrim_core.exchange.identity import Wordings, digest, id_of, memory_with_uid, was_purged, was_undone
 from engrim_core.exchange.incoming import Change, Incoming, ProjectName, Report, Skipped
 from engrim_core.exchange.mapping import ProjectFinder

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from engrim_core.cleaning import clean_text
 from engrim_core.cleaning.fields import clean_draft
+from engrim_core.curation.batching import in_batches
 from engrim_core.errors import Refusal
-from engrim_core.exchange.batches import in_batches
 from engrim_core.exchange.engrim_store import copy_log, read_records
 from engrim_core.exchange.exporting import each_memory, export_record
 from engrim_core.exchange.identity import memory_with_uid, was_purged, was_undone

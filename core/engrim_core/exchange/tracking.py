@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterable, Iterator
 
 from engrim_core.cleaning import strip_controls
-from engrim_core.exchange.batches import in_batches
+from engrim_core.curation.batching import in_batches
 from engrim_core.exchange.identity import digest, last_verb, memory_with_uid, was_purged, was_undone
 from engrim_core.exchange.incoming import Incoming, Skipped
 from engrim_core.exchange.loading import PURGED, Loader

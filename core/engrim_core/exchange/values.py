@@ -125,6 +125,8 @@ def _spelled_date(name: str, text: str) -> tuple[int, int, int]:
     first, second, third = numbers
     if first > 31 or third < 100:
         return first, second, third
+    if re.search(r"\d\.\d+\.", text) and second <= 12:
+        return third, second, first
     if first != second and max(first, second) <= 12:
         raise Unreadable(f"{name} {shown(text)} could be day first or month first: write it as 2026-12-31")
     return third, min(first, second), max(first, second)

@@ -55,7 +55,9 @@ def read_marker(data: bytes | None, where: str) -> Marker:
         raise Refusal(f"the {MARKER} of {where} must have a line such as `format: {FORMAT}`")
     if int(version) > FORMAT:
         raise Refusal(f"{where} has format {version}, from a newer engrim-tui: upgrade this one")
-    return Marker(int(version), str(fields.get("projects")).lower() != "all")
+    if (projects := str(fields.get("projects")).lower()) not in ("all", "chosen"):
+        raise Refusal(f"the {MARKER} of {where} must say `projects: all` or `projects: chosen`")
+    return Marker(int(version), projects == "chosen")
 
 
 def read_project(data: bytes | None) -> ProjectName | None:
@@ -80,7 +82,8 @@ def write_project(project: ProjectName) -> bytes:
 
 
 def _fields(data: bytes) -> dict[str, Any]:
+    text = re.sub(r"(?m)^(?:---|```).*", "", decode(data))
     try:
-        return parse_document(f"---\n{decode(data).strip().removeprefix('---')}\n---\n").fields
+        return parse_document(f"---\n{text}\n---\n").fields
     except Unreadable:
         return {}

@@ -153,7 +153,7 @@ def yaml_value(value: object, room: int = 8) -> str:
 
 def _split(document: Document, body: str) -> tuple[str, str]:
     first, _, rest = body.strip().partition("\n")
-    if heading := re.match(r"#{1,6}[ \t]+(.*)", first):
+    if heading := re.match(r"#{1,6}\s(.*)", first):
         return heading[1], rest
     named = document.read("summary", values.as_text) or document.read("title", values.as_text)
     if not (named or first):

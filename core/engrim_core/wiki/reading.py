@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 from typing import Any
 
-from engrim_core.exchange.batches import in_batches
+from engrim_core.curation.batching import in_batches
 from engrim_core.exchange.identity import id_of, memory_with_uid, was_purged
 from engrim_core.exchange.updating import past_of
 from engrim_core.projects import get_project

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engrim_core.curation import editing, history, purging, settling
+from engrim_core.curation import batching, editing, history, purging, settling
 from engrim_core.curation.merging import merge
-from engrim_core.exchange import batches, values
+from engrim_core.exchange import values
 from engrim_core.exchange.exporting import export_records, export_text
 from engrim_core.exchange.incoming import Unreadable, no_progress
 from engrim_core.exchange.json_records import read_json
@@ -50,10 +50,11 @@ def test_the_folders_own_name_means_its_project(store, shop):
         CLEAN.replace('["db", "ação"]', '"db, ação"'),
         CLEAN.replace('["db", "ação"]', json.dumps('["db", "ação"]')),
         json.dumps(RECORDS, indent=2),
+        f"```json\n{CLEAN}```\n",
         json.dumps({"count": 2, "records": RECORDS}),
         "".join(json.dumps(record, indent=2) for record in RECORDS),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_files_as_people_save_them_read_the_same(store, shop, content):
     assert imported(store, write(shop / "saved.txt", content)).problems == []
@@ -92,7 +93,7 @@ def test_a_bad_line_is_named_and_stops_nothing(store, shop, line, cause):
 
 @given(st.text('{}[]":,\n\\ asummary1', max_size=60))
 def test_the_reader_never_fails_and_always_ends(text):
-    assert len(list(read_json("f", text, no_progress))) <= len(text)
+    assert len(list(read_json("f", text, no_progress))) <= len(text) + 1
 
 
 @pytest.mark.parametrize(
@@ -111,17 +112,28 @@ def test_what_is_no_date_is_refused(spelling):
         values.as_time("ts", spelling)
 
 
+def test_a_date_with_dots_is_day_first():
+    assert values.as_time("ts", "02.04.2026") == "2026-04-02T00:00:00.000Z"
+
+
+def test_a_file_with_no_record_says_so(store, shop):
+    assert imported(store, write(shop / "m.jsonl", "")).reasons == {"empty": 1}
+    assert "never closed" in imported(store, write(shop / "m.json", "[" * 200_000)).problems[0].reason
+
+
 def test_twice_adds_nothing_and_one_undo_takes_back_every_batch(store, shop, monkeypatch):
-    monkeypatch.setattr(batches, "_BATCH", 7)
+    monkeypatch.setattr(batching, "_BATCH", 7)
+    monkeypatch.setattr(history, "_AT_ONCE", 7)
     path = write(shop / "m.jsonl", [{"summary": f"Fact {n}"} for n in range(30)])
     assert imported(store, path).count("added") == 30
     assert imported(store, path).reasons == {"already there": 30}
     history.undo(store, CLI)
     assert summaries(store) == []
+    assert len(history.redo(store, CLI).ids) == len(summaries(store)) == 30
 
 
 def test_the_lock_is_free_between_batches(store, shop, monkeypatch):
-    monkeypatch.setattr(batches, "_BATCH", 5)
+    monkeypatch.setattr(batching, "_BATCH", 5)
     path = write(shop / "m.jsonl", [{"summary": f"Fact {n}"} for n in range(20)])
     with open_store(patience=0) as other:
         imported(store, path, progress=lambda done, _: other.set_meta("written", done))

@@ -310,8 +310,9 @@ Run the tests with:
 """
 
 
-def test_each_rule_becomes_a_memory_that_keeps_its_meaning(store, shop):
-    imported(store, write(shop / "CLAUDE.md", RULES))
+@pytest.mark.parametrize("saved", [RULES, RULES.replace("- ", "-\xa0").replace("\n", " \r\n")], ids=range(2))
+def test_each_rule_becomes_a_memory_that_keeps_its_meaning(store, shop, saved):
+    imported(store, write(shop / "CLAUDE.md", saved))
     assert [(m.type, m.summary) for m in held(store)] == [
         ("fact", "Orders live in PostgreSQL."),
         ("feedback", "Use tabs, even in YAML"),

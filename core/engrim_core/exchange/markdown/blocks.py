@@ -39,12 +39,20 @@ def blocks_of(text: str) -> list[Block]:
 
 def first_words(body: str) -> str:
     """The first heading or line of prose. Code and comments come last."""
-    if heading := re.match(r"#+ *(\S.*?)(?: +#+)? *(?:\n|$)", body):
-        return heading[1]
+    if heading := re.match(r"#+ *(\S.*)", body):
+        bare = heading[1].rstrip().rstrip("#")
+        return bare.rstrip() if bare.endswith(" ") else heading[1].rstrip()
     blocks = [block for block in blocks_of(body) if block.kind != "hr" and block.text]
     prose = [block for block in blocks if block.kind not in ("fence", "code_block", "html_block")]
     lines = (line for block in prose or blocks for line in block.text.split("\n"))
     return next((line.strip().removeprefix("- ") for line in lines if not line.startswith("```")), "")
+
+
+def tidy(body: str) -> str:
+    """Undo what editors and web pages do to Markdown: no-break spaces for spaces, and spaces at line ends."""
+    lines = body.replace("\xa0", " ").split("\n")
+    # Two spaces are Markdown's line break.
+    return "\n".join(line if line.endswith("  ") and line.strip() else line.rstrip() for line in lines)
 
 
 def slug(text: str) -> str:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from engrim_core.cleaning import strip_controls
 from engrim_core.exchange.incoming import Incoming, Progress, Skipped, problem
 from engrim_core.exchange.json_records import read_record
 
@@ -45,7 +46,7 @@ def _read(where: str, comment: str, body: str) -> Incoming | Skipped:
         record = dict(json.loads(comment.rstrip().removesuffix("-->")))
     except (ValueError, TypeError, RecursionError):
         return problem(where, "the engrim-memory comment does not hold a JSON object")
-    heading, _, detail = body.strip().partition("\n")
+    heading, _, detail = strip_controls(body).strip().partition("\n")
     label, _, rest = detail.lstrip().partition("\n")
     detail = _ESCAPED_MARK.sub("", rest if label.rstrip().endswith(_LABEL) else detail)
-    return read_record(where, record | {"summary": re.sub(r"^#+ ", "", heading), "detail": detail})
+    return read_record(where, record | {"summary": re.sub(r"^#+\s", "", heading), "detail": detail})

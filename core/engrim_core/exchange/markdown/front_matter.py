@@ -15,7 +15,7 @@ from engrim_core.exchange.values import plain_keys
 
 _OPENING = re.compile(r"\s*-{3,}[ \t]*\n")
 _CLOSING = re.compile(r"^(?:-{3,}|\.\.\.)[ \t]*$", re.MULTILINE)
-_ENTRY = re.compile(r"( *)([\w-]+) *:(?!//)[ \t]*(.*?)\s*")
+_ENTRY = re.compile(r"( *)([\w-]+)\s*:(?!//)\s*(.*)")
 _KEY = re.compile(r"(?:\s*#.*\n)*\s*[\w\"' -]+:")
 _QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*"|'(?:[^']|'')*')(\s+#.*)?|[|>][+-]?\d?""")
 # libyaml is ten times as fast, but recurses in C, so it gets only what can't be nested deeply.
@@ -84,10 +84,11 @@ def _load(block: str, first_line: int) -> dict[str, Any]:
 def _tighten(block: str) -> str:
     """Mend the loose forms whose meaning is plain, line for line."""
     lines = [re.sub(r"^\t+", lambda tabs: "  " * len(tabs[0]), line) for line in block.split("\n")]
+    lines = [re.sub(r"^[\s-]+", lambda lead: lead[0].replace("\xa0", " "), line) for line in lines]
     margin = min((_indent(line) for line in lines if line.strip()), default=0)
     lines = [line[margin:] for line in lines]
     for number, line in enumerate(lines):
-        entry = _ENTRY.fullmatch(line)
+        entry = _ENTRY.fullmatch(line.rstrip())
         if entry and not entry[1] and entry[3]:
             continued = number + 1 < len(lines) and _indent(lines[number + 1]) > 0
             value = entry[3] if continued else _quote_if_prose(entry[2].lower(), entry[3])
@@ -101,7 +102,11 @@ def _quote_if_prose(key: str, value: str) -> str:
         return value
     if key == "tags" and "#" in value and not re.search(r"\s#\s|[\"']", value):
         return json.dumps(value, ensure_ascii=False)
-    is_prose = key in ("description", "summary", "name") or (key == "title" and ": " not in value)
+    is_prose = (
+        key in ("description", "summary")
+        or (key == "name" and " #" not in value)
+        or (key == "title" and ": " not in value)
+    )
     return json.dumps(value, ensure_ascii=False) if is_prose else value
 
 

@@ -14,7 +14,7 @@ from engrim_core.errors import Refusal
 from engrim_core.exchange import values
 from engrim_core.exchange.identity import digest
 from engrim_core.exchange.incoming import Incoming, Skipped, Unreadable, problem
-from engrim_core.exchange.markdown.blocks import blocks_of, first_words, slug
+from engrim_core.exchange.markdown.blocks import blocks_of, first_words, slug, tidy
 from engrim_core.exchange.markdown.decisions import read_decision
 from engrim_core.exchange.markdown.finding import read_note_file, relative
 from engrim_core.exchange.markdown.front_matter import Document, parse_document
@@ -43,10 +43,9 @@ class NoteReader:
 
     def read(self, path: str) -> list[Note | Skipped]:
         try:
-            text = read_note_file(path)
-            document = parse_document(text)
+            document = parse_document(read_note_file(path))
             # Splitting comes after cleaning, since a private span or a key may cross any boundary.
-            document = document._replace(body=clean_text(document.body))
+            document = document._replace(body=clean_text(tidy(document.body)))
             if os.path.basename(path).casefold() == self.hub.casefold():
                 return list(self._sections(path, document)) or [Skipped(path, "only an index")]
             if self.rules or is_rules_file(path, document.body):
