@@ -1,5 +1,6 @@
 """Writes docs/commands.md and docs/settings.md from the program itself: `python3 tasks.py docs`."""
 
+import argparse
 import json
 from itertools import groupby
 
@@ -48,7 +49,10 @@ def _usage(flags, settings):
     value = " ".join(value) if isinstance(value, tuple) else value
     if not flags[0].startswith("-"):
         return {"+": f"{value}…", "*": f"[{value}…]", "?": f"[{value}]"}.get(settings.get("nargs"), value)
-    return ", ".join(flags) + ("" if settings.get("action", "").startswith("store_") else f" {value}")
+    action = settings.get("action")
+    if action is argparse.BooleanOptionalAction:
+        return f"{flags[0]}, --no-{flags[0][2:]}"
+    return ", ".join(flags) + ("" if action in ("store_true", "store_false", "store_const") else f" {value}")
 
 
 def _table(head, rows):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from engrim_core import clock, locations
+from engrim_core.files import private
 from engrim_core.lean import NamedTuple
 
 
@@ -61,7 +62,7 @@ def _write(path: str, text: str) -> bool:
     try:
         for folder in (locations.home(), _folder()):
             locations.make_private_folder(folder)
-        with open(path, "wb") as file:
+        with open(path, "wb", opener=private) as file:
             file.write(text.encode(errors="replace"))
     except OSError:
         return False

@@ -40,7 +40,6 @@ class Home:
             "ENGRIM_MODELS": str(MODELS),
             # An installed package has its bytecode compiled, even where writing it is turned off.
             "PYTHONPYCACHEPREFIX": str(CACHE / "bytecode"),
-            "PYTHONDONTWRITEBYTECODE": "",
             "OMP_NUM_THREADS": "1",
             "OPENBLAS_NUM_THREADS": "1",
             **variables,

@@ -20,6 +20,8 @@ def scratch_environment(home):
         "HOME": str(home),
         "USERPROFILE": str(home),
         "HF_HOME": MODEL_CACHE,
+        # Without cached bytecode, each of the tests' many processes would compile the product anew.
+        "PYTHONDONTWRITEBYTECODE": "",
         "GIT_CONFIG_NOSYSTEM": "1",
         **{f"GIT_{who}_NAME": "Test" for who in ("AUTHOR", "COMMITTER")},
         **{f"GIT_{who}_EMAIL": "test@example.com" for who in ("AUTHOR", "COMMITTER")},
