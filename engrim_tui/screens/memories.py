@@ -102,7 +102,6 @@ class MemoriesTab(TidyingTab):
             self.call_after_refresh(lambda: self.app.spawn(self.reload()))
 
     async def load_preview(self) -> None:
-        self._label()
         memory_id, matches = self.rows.current_id or 0, self._matches
         details = await self.app.read(lambda store: gather(store, memory_id))
         if details is None:
@@ -117,6 +116,9 @@ class MemoriesTab(TidyingTab):
         self.details.label(joined([Content(f"#{memory.id} ") + type_label(memory.type), marks_of(memory)]))
         self.details.show(write, memory_id)
         self.relatives.show(details.write_relatives, memory_id)
+
+    def on_row_list_moved(self) -> None:
+        self._label()
 
     async def find(self, text: str) -> None:
         with self.box.prevent(TextBox.Changed):

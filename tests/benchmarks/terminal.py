@@ -1,4 +1,4 @@
-"""A program in a pseudo-terminal, timed by what it draws. POSIX only."""
+"""A program in a pseudo-terminal, timed by what it draws. Linux only."""
 
 import fcntl
 import os
@@ -9,8 +9,16 @@ import struct
 import subprocess
 import termios
 import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
 
 _ESCAPES = re.compile(rb"\x1b\[[0-?]*[ -/]*[@-~]")
+
+
+class Spent(NamedTuple):
+    wall: float  # ms
+    cpu: float  # ms, which other load on the machine hardly changes
 
 
 class Terminal:
@@ -23,6 +31,7 @@ class Terminal:
             "LANG": "C.UTF-8",
         }
         self._drawn, self._since = b"", time.perf_counter()
+        self._cpu_before = 0
         self.process = subprocess.Popen(
             command, stdin=theirs, stdout=theirs, stderr=theirs, cwd=home.project, env=environment
         )
@@ -40,6 +49,7 @@ class Terminal:
         """Start the clock, and forget what has been drawn."""
         while self._read(0):
             pass
+        self._cpu_before = self.cpu_seconds()
         self._drawn, self._since = b"", time.perf_counter()
 
     def press(self, keys):
@@ -47,29 +57,34 @@ class Terminal:
         os.write(self._ours, keys.encode())
 
     def until(self, pattern, seconds=30):
-        """Milliseconds from the start, or from the last key or mark, until the pattern is drawn."""
+        """From the start, or from the last key or mark, until the pattern is drawn."""
         while not re.search(pattern, self.text):
             assert self._read(max(self._since + seconds - time.perf_counter(), 0)), (
                 f"{pattern} was never drawn:\n{self.text[-3000:]}"
             )
-        return 1000 * (time.perf_counter() - self._since)
+        return self._spent(time.perf_counter())
 
     def settled(self, quiet=0.4):
-        """Milliseconds until the last thing that was drawn before a pause."""
+        """Until the last thing that was drawn before a pause."""
         last = time.perf_counter()
         while self._read(quiet):
             last = time.perf_counter()
-        return 1000 * (last - self._since)
+        return self._spent(last)
 
     @property
     def text(self):
         return _ESCAPES.sub(b"", self._drawn).decode(errors="replace")
 
     def cpu_seconds(self):
-        """Of all its threads. Linux only."""
-        with open(f"/proc/{self.process.pid}/stat") as file:
-            user, system = file.read().rpartition(")")[2].split()[11:13]
-        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+        """Of all its threads that are alive."""
+        total = 0
+        for path in Path(f"/proc/{self.process.pid}/task").glob("*/schedstat"):
+            with suppress(OSError):
+                total += int(path.read_text().split()[0])
+        return total / 1e9
+
+    def _spent(self, until):
+        return Spent(1000 * (until - self._since), 1000 * (self.cpu_seconds() - self._cpu_before))
 
     def _read(self, seconds):
         if ready := select.select([self._ours], [], [], seconds)[0]:

@@ -2,7 +2,6 @@
 
 import argparse
 import itertools
-import json
 import statistics
 import sys
 import time
@@ -18,7 +17,7 @@ from tests.benchmarks.harness import (
     synthetic_records,
     vocabulary,
 )
-from tests.benchmarks.terminal import Terminal
+from tests.benchmarks.terminal import Spent, Terminal
 from tests.support.logs import ClaudeLog, encode
 
 _EMPTY_APP = """
@@ -53,11 +52,23 @@ def first_paint(args):
             for name, (home, command) in cases.items():
                 with Terminal(home, command) as terminal:
                     times[name].append(terminal.until("Newest memory"))
-    medians = {name: statistics.median(runs[1:]) for name, runs in times.items()}
+    medians = {
+        name: Spent(*map(statistics.median, zip(*runs[1:], strict=True))) for name, runs in times.items()
+    }
     empty, few, _ = medians.values()
     print_table(
-        ["First paint", "ms", "× empty app", "× 100 memories"],
-        [[name, f"{ms:.0f}", f"{ms / empty:.2f}", f"{ms / few:.2f}"] for name, ms in medians.items()],
+        ["First paint", "ms", "× empty app", "× 100 memories", "CPU ms", "CPU × empty app"],
+        [
+            [
+                name,
+                f"{wall:.0f}",
+                f"{wall / empty.wall:.2f}",
+                f"{wall / few.wall:.2f}",
+                f"{cpu:.0f}",
+                f"{cpu / empty.cpu:.2f}",
+            ]
+            for name, (wall, cpu) in medians.items()
+        ],
     )
 
 
@@ -77,7 +88,7 @@ def use(args):
             times, seconds = _while_reading(home, terminal, args.megabytes)
             rows.append((f"Cursor key, while {args.megabytes} MB of log is read ({seconds:.0f} s)", times))
     print_table(
-        ["At 10,000 memories, ms", "Samples", "Median", "95th percentile", "Worst"],
+        ["At 10,000 memories, ms", "Samples", "Median", "95th percentile", "Worst", "Median CPU"],
         [[name, len(times), *_spread(times)] for name, times in rows],
     )
     print(f"\nIdle: {share:.2%} of a core over {args.idle} s")
@@ -137,17 +148,21 @@ def _arrivals(home, terminal):
 
 
 def _while_reading(home, terminal, megabytes):
-    """Like a real log, it is mostly tool output: here a tenth of it is prose."""
+    """Like a real log, it is mostly tool output. One prompt in twenty has a decision."""
     log = ClaudeLog(home.project, path=home.path / "long.jsonl")
-    texts = itertools.cycle(
-        f"{each['summary']}. {each['detail']}" for each in synthetic_records(20_000, seed=1)
-    )
-    output = [{"type": "tool_result", "tool_use_id": "1", "content": json.dumps(vocabulary()[:1600])}]
+    output = [{"type": "tool_result", "tool_use_id": "1", "content": " ".join(vocabulary()[:2500])}]
     with log.path.open("wb") as file:
-        while file.tell() < megabytes * 1e6:
-            file.write(encode(log.record("user", next(texts))))
-            file.write(encode(log.record("assistant", " ".join(itertools.islice(texts, 5)))))
-            file.write(encode(log.record("user", output)))
+        for number, word in enumerate(itertools.cycle(vocabulary()[300:])):
+            if file.tell() >= megabytes * 1e6:
+                break
+            prompt = (
+                f"Why does {word}.py fail?" if number % 20 else f"We decided to keep {word} in its own table."
+            )
+            answer = (
+                f"I read {word}.py and ran its tests. Line {number} passed an empty list, which I fixed. "
+            )
+            for role, content in (("user", prompt), ("user", output), ("assistant", answer * 3)):
+                file.write(encode(log.record(role, content)))
     terminal.mark()
     log.path.rename(home.path / ".claude/projects/slug/long.jsonl")
     terminal.until("reading logs")
@@ -161,8 +176,9 @@ def _while_reading(home, terminal, megabytes):
 
 
 def _spread(times):
-    ordered = sorted(times)
-    return [f"{ordered[min(int(part * len(ordered)), len(ordered) - 1)]:.0f}" for part in (0.5, 0.95, 1)]
+    ordered = sorted(each.wall for each in times)
+    walls = [ordered[min(int(part * len(ordered)), len(ordered) - 1)] for part in (0.5, 0.95, 1)]
+    return [f"{ms:.0f}" for ms in (*walls, statistics.median(each.cpu for each in times))]
 
 
 def main():
