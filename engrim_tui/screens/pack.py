@@ -27,7 +27,7 @@ from engrim_tui.widgets.document import Document
 from engrim_tui.widgets.page import Page
 from engrim_tui.widgets.row_list import RowList
 from engrim_tui.widgets.text_box import TextBox
-from engrim_tui.wording import GOOD, MUTED, WARN, brief, gauge, joined, project_name, spread, type_label
+from engrim_tui.wording import GOOD, MUTED, WARN, brief, gauge, joined, project_name, spread
 
 _BUDGET_STEP = 250
 _NO_PACK = Pack("", [], 0, 0, (), None)
@@ -214,5 +214,5 @@ class PackTab(CuratingTab):
         line = Content.assemble(verdict, star, brief(memory.summary, "" if included else MUTED))
         if self.rows.row_height == 1:
             return [spread(line, brief(reason, MUTED), width)]
-        about = joined([Content.styled(f"    #{memory.id} ", MUTED) + type_label(memory.type), reason])
+        about = joined([f"#{memory.id}", reason]).pad_left(4)
         return [spread(line, Content(), width), spread(about, Content(), width)]

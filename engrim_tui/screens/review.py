@@ -77,7 +77,7 @@ class ReviewTab(JoiningTab):
         if relation:
             first = "supersede" if relation.kind == "supersedes" else "merge"
             # Approving an agent's own correction retires what it corrects.
-            plain = "approve" if item and item.memory.corrects else "keep both"
+            plain = "approve" if item and item.memory.corrects else "approve, keep both"
             lead = [(first, f"{first} #{relation.id}"), ("approve", plain)]
             return (*lead, "reject", "edit", "undo", "tag", "select", "retype")
         return ("approve", "reject", "edit", "tag", "undo", "select", "approve_global", "retype", "supersede")

@@ -23,7 +23,7 @@ SCENES = {
     "review-light": ["ctrl+t", "j"],
     "memories": ["2", "j"],
     "search": [*"2/payment type:"],
-    "pack": [*"3-", *"j" * 11],
+    "pack": [*"3-", *"j" * 14],
     "prompt": [*"3/why is the refund email missing?"],
     "editor": [*"2je"],
     "history": [*"2jhj"],

@@ -22,7 +22,7 @@ async def draw(name, size, folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=[name for name in SCENES if name != "trash"])
-    parser.add_argument("--size", default="124x30", help="columns x rows")
+    parser.add_argument("--size", default="132x32", help="columns x rows")
     parser.add_argument("--to", type=Path, default=ROOT / "screenshots")
     args = parser.parse_args()
     args.to.mkdir(parents=True, exist_ok=True)
