@@ -6,7 +6,7 @@ import asyncio
 import os
 import signal
 import traceback
-from collections.abc import Awaitable, Iterator
+from collections.abc import Awaitable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, ClassVar
 
@@ -122,6 +122,9 @@ class Shell(App[None]):
         task = asyncio.create_task(guarded())
         self.pending.add(task)
         task.add_done_callback(self.pending.discard)
+        if isinstance(work, Coroutine):
+            # If it is cancelled before it starts, Python would warn that it was never awaited.
+            task.add_done_callback(lambda _: work.close())
         return task
 
     @contextmanager

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from textual.content import Content
@@ -37,8 +38,8 @@ class Details(NamedTuple):
     memory: Memory
     sources: list[Source]
     chain: list[Memory]
-    related: list[Memory]
     revisions: list[Revision]
+    related: Sequence[Memory] = ()  # these take a search, so they come later
 
     def write_memory(self, page: Page, matches: Matches | None) -> None:
         memory = self.memory
@@ -72,10 +73,6 @@ class Details(NamedTuple):
                 role = "in force" if link.status == "active" else "merged" if link.merged else link.status
                 mark = "▸" if link.id == self.memory.id else " "
                 page.line(Content.styled(f"{mark} {role:11}", MUTED) + memory_link(link))
-        if self.related:
-            page.heading("Related")
-        for memory in self.related:
-            page.line(memory_link(memory))
         page.heading("History")
         for revision in self.revisions[:_MOST_SHOWN]:
             page.line(describe_revision(revision))
@@ -83,18 +80,26 @@ class Details(NamedTuple):
                 write_revision(page, revision)
         if len(self.revisions) > _MOST_SHOWN:
             page.text(literal(f"… and {len(self.revisions) - _MOST_SHOWN:,} earlier", MUTED))
+        if self.related:
+            page.heading("Related")
+        for memory in self.related:
+            page.line(memory_link(memory))
 
 
 def gather(store: Store, memory_id: int) -> Details | None:
     if (memory := find_memory(store, memory_id)) is None:
         return None
-    within = Filter(reading_scope(get_project(store, memory.project_id)))
     return Details(
         memory,
         sources_of(store, memory.id),
         supersession_chain(store, memory),
-        related_memories(store, memory, within, 4),
         history(store, memory.id),
+    )
+
+
+def find_related(store: Store, memory: Memory, limit: int) -> list[Memory]:
+    return related_memories(
+        store, memory, Filter(reading_scope(get_project(store, memory.project_id))), limit
     )
 
 

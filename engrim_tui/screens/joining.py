@@ -12,11 +12,11 @@ from engrim_core.curation.settling import approve
 from engrim_core.filters import find_ids, parse_query
 from engrim_core.projects import get_project, reading_scope
 from engrim_core.records import TUI, Memory
-from engrim_core.search import related_memories
 from engrim_core.store import Store
-from engrim_core.store.memories import Filter, get_memories
+from engrim_core.store.memories import get_memories
 from engrim_tui.keys import bindings
 from engrim_tui.screens.curating import CuratingTab
+from engrim_tui.screens.details import find_related
 from engrim_tui.wording import type_name
 
 _OFFERED = 30
@@ -67,7 +67,7 @@ class JoiningTab(CuratingTab):
 
         def others(store: Store, text: str) -> list[Choice[int]]:
             scope = reading_scope(get_project(store, memory.project_id))
-            found = [] if text.strip() else related_memories(store, memory, Filter(scope), _OFFERED)
+            found = [] if text.strip() else find_related(store, memory, _OFFERED)
             found += get_memories(store, find_ids(store, parse_query(text), scope, limit=_OFFERED))
             unique = {each.id: each for each in found if each.id != memory.id}.values()
             return [Choice(each.summary, each.id, f"{type_name(each.type)} #{each.id}") for each in unique]

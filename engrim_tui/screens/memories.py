@@ -19,11 +19,9 @@ from engrim_core.store.memories import ORDERS, Filter, count_tags, get_memories,
 from engrim_hooks.hosts import canonical_name
 from engrim_tui import wording
 from engrim_tui.keys import bindings
+from engrim_tui.screens.detail_panes import DetailPanes
 from engrim_tui.screens.details import gather
-from engrim_tui.screens.tab import WIDE
 from engrim_tui.screens.tidying import TidyingTab
-from engrim_tui.widgets.document import Document
-from engrim_tui.widgets.page import Page
 from engrim_tui.widgets.row_list import RowList
 from engrim_tui.widgets.text_box import TextBox
 from engrim_tui.wording import KEY, MUTED, TYPE_WIDTH, WARN, brief, joined, marks_of, spread, type_label
@@ -45,8 +43,7 @@ class MemoriesTab(TidyingTab):
         super().__init__()
         self.rows: RowList[Memory] = RowList(self._fetch, self._draw, id="rows")
         self.box = TextBox("", hint="/ search, or type:  tag:  agent:  is:", complete=self._complete)
-        self.details = Document(id="main")
-        self.relatives = Document("Connections", id="aside")
+        self.panes = DetailPanes(self)
         self.order = filters.BEST_MATCH
         self._query = filters.Query()
         self._listed: object = None  # what the rows are the answer to
@@ -58,8 +55,8 @@ class MemoriesTab(TidyingTab):
     def body(self) -> ComposeResult:
         with Container(id="body"):
             yield Container(self.box, self.rows, id="side")
-            yield self.details
-            yield self.relatives
+            yield self.panes.main
+            yield self.panes.aside
 
     def hints(self) -> Sequence[str | tuple[str, str]]:
         if self.typing:
@@ -102,20 +99,9 @@ class MemoriesTab(TidyingTab):
             self.call_after_refresh(lambda: self.app.spawn(self.reload()))
 
     async def load_preview(self) -> None:
-        memory_id, matches = self.rows.current_id or 0, self._matches
-        details = await self.app.read(lambda store: gather(store, memory_id))
-        if details is None:
-            return
-
-        def write(page: Page) -> None:
-            details.write_memory(page, matches)
-            if self.app.size.width < WIDE:
-                details.write_relatives(page)
-
-        memory = details.memory
-        self.details.label(joined([Content(f"#{memory.id} ") + type_label(memory.type), marks_of(memory)]))
-        self.details.show(write, memory_id)
-        self.relatives.show(details.write_relatives, memory_id)
+        memory_id = self.rows.current_id or 0
+        if details := await self.app.read(lambda store: gather(store, memory_id)):
+            self.panes.show(details, self._matches)
 
     def on_row_list_moved(self) -> None:
         self._label()

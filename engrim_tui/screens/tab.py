@@ -87,7 +87,7 @@ class Tab(Screen[None]):
 
     def refresh_frame(self) -> None:
         for bar in self.query(Bar):
-            bar.refresh()
+            bar.update()
 
     def advice(self, headline: Content, *details: str, **keys: str) -> list[Content]:
         """An empty state: what is so, and which keys lead on from here."""

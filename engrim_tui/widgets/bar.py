@@ -9,7 +9,7 @@ from textual.widget import Widget
 
 
 class Bar(Widget):
-    """`draw` is given the width. Call `refresh` when what it would return has changed."""
+    """`draw` is given the width. Call `update` when what it returns may have changed."""
 
     ALLOW_SELECT = False
 
@@ -17,6 +17,12 @@ class Bar(Widget):
         super().__init__(id=id)
         self.auto_links = False
         self._draw = draw
+        self._shown = Content()
+
+    def update(self) -> None:
+        if not self._draw(self.size.width).is_same(self._shown):
+            self.refresh()
 
     def render(self) -> Content:
-        return self._draw(self.size.width)
+        self._shown = self._draw(self.size.width)
+        return self._shown

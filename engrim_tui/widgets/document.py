@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import zip_longest
 
 from textual.content import Content
 from textual.geometry import Size
@@ -36,11 +37,17 @@ class Document(Lines):
         if not self.size.width:
             return
         # The scroll bar's column is always left free, so that the text does not reflow when it comes.
-        self.page = Page(self.size.width - 1)
+        before, self.page = self.page.lines, Page(self.size.width - 1)
         self._write(self.page)
         size = Size(0, len(self.page.lines))
         resized, self.virtual_size = size != self.virtual_size, size
-        self.refresh(layout=resized and self.styles.is_auto_height)
+        if resized and self.styles.is_auto_height:
+            self.refresh(layout=True)
+        top = self.scroll_offset.y
+        in_view = (lines[top : top + self.size.height] for lines in (before, self.page.lines))
+        for y, (old, new) in enumerate(zip_longest(*in_view, fillvalue=Content()), start=top):
+            if not old.is_same(new):
+                self.repaint(y)
         if scroll:
             first, last = self.page.in_view or (0, 0)
             spare = self.size.height - (last - first + 1)

@@ -7,6 +7,7 @@ from typing import ClassVar
 from rich.segment import Segment
 from textual.binding import BindingType
 from textual.content import Content
+from textual.geometry import Region
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.style import Style
@@ -25,23 +26,43 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
     def __init__(self, title: str = "", *, id: str | None = None) -> None:
         super().__init__(id=id, classes="pane")
         self.auto_links = False
+        self.line_width = 0
+        self._labels = (Content(), Content())
         self.label(title)
 
     def label(self, title: str | Content, subtitle: str | Content = "") -> None:
         """Write on the border, literally."""
         top, bottom = (Content(text) if isinstance(text, str) else text for text in (title, subtitle))
-        self.border_title, self.border_subtitle = top or None, bottom or None
+        (old_top, old_bottom), self._labels = self._labels, (top, bottom)
+        # Textual's own setters repaint the whole pane, and the subtitle changes with every move.
+        self._border_title, self._border_subtitle = top or None, bottom or None
+        edge = self.styles.gutter
+        for y, old, new in (
+            (-edge.top, old_top, top),
+            (self.size.height + edge.bottom - 1, old_bottom, bottom),
+        ):
+            if not old.is_same(new):
+                self.refresh(Region(-edge.left, y, self.outer_size.width, 1))
 
-    @property
-    def line_width(self) -> int:
-        return self.scrollable_content_region.width
+    def repaint(self, first: int, count: int = 1) -> None:
+        """Only these lines of the content, as far as they are in view."""
+        lines = Region(0, first - self.scroll_offset.y, self.size.width, count)
+        if shown := lines.intersection(self.size.region):
+            self.refresh(shown)
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self.line_width = self.scrollable_content_region.width
+        return super().render_lines(crop)
 
     @property
     def page_size(self) -> int:
         return max(self.size.height - 1, 1)
 
     def strip(self, line: Content, base: Style | None = None) -> Strip:
-        pieces = line.truncate(self.line_width, pad=True).render(base or self.visual_style, end="")
+        base = base or self.visual_style
+        if not line:
+            return Strip.blank(self.line_width, base.rich_style)
+        pieces = line.truncate(self.line_width, pad=True).render(base, end="")
         return Strip([Segment(text, style.rich_style) for text, style in pieces])
 
     def step(self, distance: int) -> None:

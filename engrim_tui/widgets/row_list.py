@@ -99,9 +99,10 @@ class RowList(Lines, Generic[T]):
         self.refresh()
 
     def move_to(self, index: int) -> None:
-        self.cursor = max(min(index, len(self.ids) - 1), 0)
+        left, self.cursor = self.cursor, max(min(index, len(self.ids) - 1), 0)
         self._reveal()
-        self.refresh()
+        for row in (left, self.cursor):
+            self.repaint(row * self.row_height, self.row_height)
         self.post_message(self.Moved())
 
     def go_to(self, row_id: int) -> bool:

@@ -82,7 +82,7 @@ def use(args):
             before, started = terminal.cpu_seconds(), time.monotonic()
             time.sleep(args.idle)
             share = (terminal.cpu_seconds() - before) / (time.monotonic() - started)
-            rows += _typing(terminal)
+            rows.append(("Search key, to the repainted list", _typing(terminal)))
             rows.append(("Cursor key, at rest", list(itertools.islice(_moving(terminal), 60))))
             rows.append(("Log line to Review", _arrivals(home, terminal)))
             times, seconds = _while_reading(home, terminal, args.megabytes)
@@ -104,19 +104,19 @@ def _wait_for_rest(terminal):
 
 
 def _typing(terminal):
-    listed, finished = [], []
+    listed = []
     words = vocabulary()
     for query in (f"{words[n]} {words[n * 7]} {words[n * 31]}" for n in (20, 45, 70, 95)):
         terminal.press("/")
         terminal.settled()
         for key in query:
             terminal.press(key)
-            # The box draws the key first, and the list its border with the results.
-            listed.append(terminal.until("Memories · |Nothing matches"))
-            finished.append(terminal.settled())
+            # The box draws the key first, and then the list its cursor with the results.
+            listed.append(terminal.until("▸|Nothing matches"))
+            terminal.settled()
         terminal.press("\x1b")
         terminal.settled()
-    return [("Search key, to the list", listed), ("Search key, to the last repaint", finished)]
+    return listed
 
 
 def _moving(terminal):

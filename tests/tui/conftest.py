@@ -6,8 +6,14 @@ import pytest
 from engrim_core.store import open_store
 from engrim_core.store.memories import get_memory
 from engrim_tui.app import EngrimApp
+from engrim_tui.screens import detail_panes
 from tests.support import staging
 from tests.support.driving import driving
+
+
+@pytest.fixture(autouse=True)
+def no_pause(monkeypatch):
+    monkeypatch.setattr(detail_panes, "_PAUSE_SECONDS", 0)
 
 
 @pytest.fixture

@@ -140,3 +140,19 @@ async def test_a_change_that_must_wait_says_so_and_leaves_the_keys_working(opene
 
 def test_without_a_terminal_it_says_so():
     assert "the app needs a terminal" in run("tui", status=1).stderr
+
+
+async def test_repainting_only_what_changed_leaves_nothing_stale(opened, remember, propose):
+    for number in range(12):
+        (
+            remember(f"Memory {number}", detail="A line\n\n" * number),
+            propose(f"Candidate {number} " * (number + 1)),
+        )
+    async with opened((120, 20)) as ui:
+        for key in ("j", "G", "a", "2", "j", "G", "k", "space", "d", "3", "G", "x"):
+            await ui.press(key)
+            drawn = ui.app.screen._compositor.render_strips()
+            for widget in ui.app.screen.query("*"):
+                widget.refresh()
+            await ui.rest()
+            assert ui.app.screen._compositor.render_strips() == drawn, key
