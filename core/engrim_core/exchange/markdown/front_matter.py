@@ -16,7 +16,7 @@ from engrim_core.exchange.values import plain_keys
 _OPENING = re.compile(r"\s*-{3,}[ \t]*\n")
 _CLOSING = re.compile(r"^(?:-{3,}|\.\.\.)[ \t]*$", re.MULTILINE)
 _ENTRY = re.compile(r"( *)([\w-]+)\s*:(?!//)\s*(.*)")
-_KEY = re.compile(r"(?:\s*#.*\n)*\s*[\w\"' -]+:")
+_KEY = re.compile(r"(?:\s*+#.*\n)*+\s*+[\w\"' -]++:")
 _QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*"|'(?:[^']|'')*')(\s+#.*)?|[|>][+-]?\d?""")
 # libyaml is ten times as fast, but recurses in C, so it gets only what can't be nested deeply.
 _SMALL = 5_000
@@ -30,7 +30,7 @@ class Document(NamedTuple):
     head: str  # the text before the body
 
     def line_of(self, key: str) -> int:
-        found = re.search(rf"^\s*{re.escape(key).replace('_', '.?')}\s*:", self.head, re.I | re.M)
+        found = re.search(rf"^[ \t]*{re.escape(key).replace('_', '.?')}\s*:", self.head, re.I | re.M)
         return self.head.count("\n", 0, found.end()) + 1 if found else 1
 
     def read(self, key: str, reader: Any, default: Any = None) -> Any:
