@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from engrim_core.models.unigram import NarrowTokenizer
 
 # Raise this when the index or its calibration changes. Stored vectors stay valid.
-_INDEX_FORMAT = 3
+_INDEX_FORMAT = 4
 # After this many look-ups, a process is doing enough to load the whole vocabulary.
 _FEW_LOOKUPS = 20_000
 _FEW_SCORES = 1_000_000
@@ -58,6 +58,8 @@ class StaticModel:
         self.name, self.path, self.key = model.name, model.path, key
         self._tensors, self._tokenizer_file = static_files(model.path) or ("", "")
         self._index = apsw.Connection(index, flags=apsw.SQLITE_OPEN_READONLY)
+        # Few pages are read twice, and reusing memory is quicker than touching more of it.
+        self._index.pragma("cache_size", 32)
         self._lock = allocate_lock()
         self._lookups = 0
         self._vocabulary: dict[str, int] = {}

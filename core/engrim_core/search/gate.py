@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from engrim_core.store import Store
     from engrim_core.store.memories import Filter
 
-_EFFORT = Effort(candidates=12, shortlist=120, sample=120, most_matches=500, repairs=False)
+_EFFORT = Effort(candidates=8, shortlist=100, sample=100, most_matches=300, repairs=False)
 _MOST_TERMS = 16
 # Mending typos reads the index's vocabulary, so only a short prompt or a small store can afford it.
 _MENDED_TERMS = 5
@@ -29,7 +29,7 @@ _MENDED_TERMS_BY_MEMORIES = 10_000
 _EVERYDAY_SHARE = 0.25
 _EVIDENCE_SHARE = 0.2
 _RIVALS_SHARE = 0.5
-_LEADERS = 5
+_LEADERS = 4
 
 # In standard deviations of the best relevance that an off-topic prompt gets. That best follows
 # Gumbel's law, so 1.7 lets about 6% through, and it grows with the logarithm of the store's size.
@@ -93,7 +93,7 @@ def judge(store: Store, query: Query, within: Filter, model: StaticModel | None,
     ranking = rank(store, query, within, effort, meaning)
     scores = [hit.score for hit in ranking.hits[_LEADERS : _EFFORT.candidates]]
     rivals = chance_for(model).rivals  # the usual ones, for a store too small to have its own
-    if model and len(ranking.hits) >= _EFFORT.candidates - 2:
+    if model and len(ranking.hits) >= _EFFORT.candidates - 1:
         rivals = sum(scores) / len(scores)
     rarest = rarity(0, size)
     weights = [_topical_weight(found) for found in ranking.postings]
