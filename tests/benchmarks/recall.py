@@ -9,7 +9,6 @@ object with a `summary` on each line; the default is synthetic ones.
 
 import argparse
 import json
-import re
 from pathlib import Path
 from statistics import fmean
 
@@ -91,7 +90,8 @@ def ask_peer(records, queries, model):
             payload = {"prompt": query["query"], "session_id": f"session-{number}"}
             reply = json.loads(home.run("assist", *scope, program=harness.peer(), stdin=payload))
             lines = reply["hookSpecificOutput"]["additionalContext"]
-            given.append([names.get(int(key)) for key in re.findall(r"(?m)^\W*(?:\[\w+\] )?#(\d+)", lines)])
+            own = [record for record in records if record["project"] == query["project"]]
+            given.append([record["id"] for record in own if f"] {record['summary'][:60]}" in lines])
             assert bool(lines) == bool(given[-1]), lines
     return found, given
 

@@ -10,6 +10,7 @@ from engrim_core.search.everyday import is_everyday
 from engrim_core.search.keywords import count_all, rarity
 from engrim_core.search.query import from_both_ends, parse_query
 from engrim_core.search.ranking import Effort, rank
+from engrim_core.store.memories import count_memories
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -30,6 +31,7 @@ _EVERYDAY_SHARE = 0.25
 _EVIDENCE_SHARE = 0.2
 _RIVALS_SHARE = 0.5
 _LEADERS = 4
+_FEWEST_FOR_RIVALS = 20
 
 # In standard deviations of the best relevance that an off-topic prompt gets. That best follows
 # Gumbel's law, so 1.7 lets about 6% through, and it grows with the logarithm of the store's size.
@@ -93,7 +95,7 @@ def judge(store: Store, query: Query, within: Filter, model: StaticModel | None,
     ranking = rank(store, query, within, effort, meaning)
     scores = [hit.score for hit in ranking.hits[_LEADERS : _EFFORT.candidates]]
     rivals = chance_for(model).rivals  # the usual ones, for a store too small to have its own
-    if model and len(ranking.hits) >= _EFFORT.candidates - 1:
+    if model and scores and count_memories(store, within.projects) >= _FEWEST_FOR_RIVALS:
         rivals = sum(scores) / len(scores)
     rarest = rarity(0, size)
     weights = [_topical_weight(found) for found in ranking.postings]
