@@ -17,6 +17,7 @@ from engrim_core.records import Project, Turn
 from engrim_core.sessions.reading import Session
 from engrim_core.sessions.summaries import Summary, get_sessions, get_turns, summarise, turn_ids
 from engrim_core.store import Store
+from engrim_hooks.hosts import agent_title
 from engrim_tui.screens.evidence import SPEAKERS
 from engrim_tui.widgets.page import Page
 from engrim_tui.wording import GOOD, MUTED, WARN, brief, literal
@@ -33,6 +34,14 @@ class Recap(NamedTuple):
     summary: Summary | None = None
     run: Run | None = None
     last_turns: Sequence[Turn] = ()
+
+    @property
+    def about(self) -> Content:
+        if self.session and self.summary:
+            model = self.summary.written_by
+            facts = [agent_title(self.session.agent), self.session.branch, model and f"summary by {model}"]
+            return brief(" · ".join(filter(None, facts)))
+        return brief(f"A handoff {written_by(self.handoff)}" if self.handoff else "")
 
     def write(self, page: Page) -> None:
         if self.summary:
@@ -68,6 +77,10 @@ class Recap(NamedTuple):
             page.text(text, label.ljust(max(map(len, texts)) + 2))
         if told and (held := len(handoff.notes) - len(told.notes)):
             page.text(literal(f"{held} more left to the review queue.", MUTED))
+
+
+def written_by(handoff: Handoff) -> str:
+    return f"written by {'you' if handoff.origin == 'person' else agent_title(handoff.agent)}"
 
 
 def speaker(turn: Turn) -> Content:

@@ -24,7 +24,7 @@ from engrim_hooks.hosts import agent_title
 from engrim_tui import improving
 from engrim_tui.cli.output import plural
 from engrim_tui.keys import TOPICS, bindings
-from engrim_tui.screens.recap import Recap, gather_recap, speaker
+from engrim_tui.screens.recap import gather_recap, speaker, written_by
 from engrim_tui.screens.tab import TALL, Tab
 from engrim_tui.widgets.document import Document
 from engrim_tui.widgets.row_list import RowList
@@ -121,16 +121,17 @@ class SessionsTab(Tab):
             self.turns.label("Transcript", _place(self.turns))
             self.main.label(joined([speaker(turn).rstrip(), describe_age(turn.at)]))
             self.main.show(lambda page: page.text(literal(turn.text)), ("turn", turn.id))
-        elif row is not None:
-            recap = await self.app.read(lambda store: gather_recap(store, here, row))
-            self.main.label(_about(recap))
+        if row is None:
+            return
+        recap = await self.app.read(lambda store: gather_recap(store, here, row))
+        if turn:
+            self.aside.label(recap.about)
+            self.aside.show(recap.write, ("recap", row))
+        else:
+            self.main.label(recap.about)
             self.main.show(recap.write, row)
             self.aside.label("Last turns" if recap.last_turns else "")
             self.aside.show(recap.write_turns, row)
-        if turn and self._reading:
-            recap = await self.app.read(lambda store: gather_recap(store, here, row or 0))
-            self.aside.label(_about(recap))
-            self.aside.show(recap.write, ("recap", row))
 
     async def action_open(self) -> None:
         if self._reading:
@@ -218,7 +219,7 @@ class SessionsTab(Tab):
                 rows[session.id] = (title, joined([*facts, *more]), _state(handoff_of(store, session.id)))
             for row in ids:
                 if row < 0 and (handoff := self._handoff_at(row)):
-                    facts = [_writer(handoff), describe_age(handoff.updated_at)]
+                    facts = [written_by(handoff), describe_age(handoff.updated_at)]
                     rows[row] = (brief(handoff.headline), joined(facts), _state(handoff))
         return rows
 
@@ -245,18 +246,6 @@ def _state(handoff: Handoff | None) -> Content:
     return (
         Content.styled("▶ handoff", GOOD) if handoff.state == "open" else Content.styled(handoff.state, MUTED)
     )
-
-
-def _writer(handoff: Handoff) -> str:
-    return f"written by {'you' if handoff.origin == 'person' else agent_title(handoff.agent)}"
-
-
-def _about(recap: Recap) -> Content:
-    if recap.session and recap.summary:
-        model = recap.summary.written_by
-        facts = [agent_title(recap.session.agent), recap.session.branch, model and f"summary by {model}"]
-        return brief(" · ".join(filter(None, facts)))
-    return brief(_writer(recap.handoff).capitalize() if recap.handoff else "")
 
 
 def _place(rows: RowList[Any]) -> Content:

@@ -53,4 +53,7 @@ def save_anchors(store: Store, memory_id: int, names: Iterable[str], branch: str
 
 
 def _text(memory: Memory) -> str:
-    return " ".join([memory.summary, memory.detail or "", *memory.links])[:_MOST_READ].replace("\\", "/")
+    """Without its plain words, which are most of it and would be slow to match."""
+    words = " ".join([memory.summary, memory.detail or "", *memory.links])[:_MOST_READ].split()
+    odd = [word for word in words if not (word.rstrip(".,:;").isalpha() and word[1:] == word[1:].lower())]
+    return " ".join(odd).replace("\\", "/")

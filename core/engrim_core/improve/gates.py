@@ -97,13 +97,12 @@ class Gates:
             return "duplicate_in_run"
         if known and known.status != "candidate":
             return _SETTLED.get(known.status, "retired_before")
-        if known and self._was_reversed(known):
-            return "reversed_later"
         if lesson.confidence < self.settings.improve_min_confidence:
             return "confidence_below_threshold"
-        return (
-            "max_proposals_exceeded" if len(self._proposed) >= self.settings.improve_max_proposals else None
-        )
+        if len(self._proposed) >= self.settings.improve_max_proposals:
+            return "max_proposals_exceeded"
+        # Last, since it searches the store while the write lock is held.
+        return "reversed_later" if known and self._was_reversed(known) else None
 
     def _was_reversed(self, memory: Memory) -> bool:
         return any(

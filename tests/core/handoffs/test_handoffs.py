@@ -279,3 +279,9 @@ def test_joined_projects_keep_their_handoffs(store, project, remember):
     write_handoff(store, CLI, other, {"goal": ["Carry me over"]})
     join_projects(store, resolve_project(store, "other"), project)
     assert "Carry me over" in build_pack(store, project).text
+
+
+def test_r21_a_held_write_lock_keeps_no_handoff_from_the_agent(store, talk, start):
+    talk(*UNFINISHED)
+    with store.transaction():
+        assert "download button" in start()
