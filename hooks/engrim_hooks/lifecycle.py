@@ -38,6 +38,11 @@ class Hook:
         self.visit = load_visit(store, *self.recipient)
         self.is_first = self.visit.cwd is None
 
+    def find_project_again(self) -> None:
+        """After reading a log, which saves a project that was new."""
+        if not self.project.id:
+            self.project = resolve_project(self.store, self.call.project, self.event.cwd)
+
 
 def live_through(call: Call, host: Host, event: Event, wired_for: str, probing: bool = False) -> Answer:
     captures = event.moment in _PATIENCE or bool(event.turns and not event.transcript)
@@ -107,6 +112,7 @@ def _capture(hook: Hook) -> Answer:
     pinned = bool(chosen_label(hook.call.project))
     log, seconds = event.transcript or visit.log, _READING_TIME[event.moment]
     logged = keep_session(hook.store, hook.project, visit._replace(log=log), event.turns, pinned, seconds)
+    hook.find_project_again()
     if log and visit.briefed_at and compacted_at(hook.store, log) > visit.briefed_at:
         _reset(hook)
     return Answer(logged=logged)
@@ -151,6 +157,7 @@ def _brief(hook: Hook) -> Pack:
 
         pinned = bool(chosen_label(hook.call.project))
         catch_up(hook.store, hook.project, hook.host, event, pinned, _READING_TIME[event.moment])
+        hook.find_project_again()
         if hook.host.name == "claude-code":
             from engrim_hooks.hosts.claude_code.notes import seed_at_start
 

@@ -110,6 +110,11 @@ def test_f20_strict_blocks_once_for_each_backlog(shop):
     assert stop(log, "--gate").status == 2
 
 
+def test_f20_the_very_first_stop_of_a_project_is_blocked_too(shop):
+    log = ClaudeLog(shop).user(RULE)
+    assert [stop(log, "--strict").status for _ in range(2)] == [2, 0]
+
+
 def test_f20_an_agents_own_write_is_no_backlog(remember, shop):
     remember(ORDERS, actor=Actor("agent", "codex"))
     assert stop(ClaudeLog(shop).user("Hello there"), "--strict").status == 0
