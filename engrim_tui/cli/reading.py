@@ -12,11 +12,11 @@ from engrim_core.pack import Pack, build_pack
 from engrim_core.pack.explaining import explain_all
 from engrim_core.projects import reading_scope
 from engrim_core.projects.catalogue import orphaned_projects
-from engrim_core.records import RETIRED, Memory
+from engrim_core.records import Memory
 from engrim_core.search import Hit, search
 from engrim_core.search.indexing import catch_up
 from engrim_core.search.turns import search_turns
-from engrim_core.store.memories import ORDERS, Filter, get_memory, list_memories, replaced_by
+from engrim_core.store.memories import ORDERS, Filter, get_memory, list_memories, recallable, replaced_by
 from engrim_core.store.sources import sources_of
 from engrim_hooks.hosts import agent_title, all_hosts, canonical_name, get_host
 from engrim_tui.cli.command import ID, JSON, PROJECT, Call, Group, count, option, switch
@@ -154,10 +154,8 @@ def context(call: Call) -> None:
 
 def _filter(call: Call) -> Filter:
     args = call.args
-    statuses = ("active", *RETIRED) if args.include_stale else ("active",)
-    return Filter(
-        projects=reading_scope(call.project),
-        statuses=tuple(map(check_status, split_list(args.status or ""))) or statuses,
+    scope, statuses = reading_scope(call.project), tuple(map(check_status, split_list(args.status or "")))
+    return (Filter(scope, statuses) if statuses else recallable(scope, args.include_stale))._replace(
         types=tuple(map(check_type, split_list(args.type or ""))),
         tags=split_list(args.tag or ""),
         agents=tuple(map(canonical_name, split_list(args.agent or ""))),

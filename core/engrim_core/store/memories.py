@@ -6,7 +6,7 @@ import json
 
 from engrim_core.errors import Refusal
 from engrim_core.lean import TYPE_CHECKING, NamedTuple
-from engrim_core.records import Memory
+from engrim_core.records import RETIRED, Memory
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
@@ -17,6 +17,11 @@ if TYPE_CHECKING:
 _COLUMNS = ", ".join(
     "(SELECT name FROM projects WHERE id = m.project_id)" if field == "project" else f"m.{field}"
     for field in Memory._fields
+)
+
+_EVER_USED = (
+    "(m.status = 'active' OR m.approved_at NOTNULL"
+    " OR EXISTS (SELECT 1 FROM revisions WHERE memory_id = m.id AND after ->> 'status' = 'active'))"
 )
 
 ORDERS = {
@@ -40,6 +45,7 @@ class Filter(NamedTuple):
     excluded: bool | None = None
     approved: bool | None = None
     tagged: bool | None = None
+    ever_used: bool | None = None  # a proposal can be retired without ever having been active
 
     def sql(self) -> tuple[str, list[Any]]:
         """A condition on `memories AS m`, and its parameters."""
@@ -67,9 +73,21 @@ class Filter(NamedTuple):
             "m.excluded": self.excluded,
             "m.approved_at NOTNULL": self.approved,
             "m.tags != '[]'": self.tagged,
+            _EVER_USED: self.ever_used,
         }
         conditions += [test if on else f"NOT ({test})" for test, on in flags.items() if on is not None]
         return " AND ".join(conditions) or "1", parameters
+
+
+def recallable(projects: tuple[int, ...] | None, retired_too: bool) -> Filter:
+    """What an agent may be told: the memories in use, and perhaps those that once were."""
+    return Filter(projects, ("active", *RETIRED), ever_used=True) if retired_too else Filter(projects)
+
+
+def is_recallable(store: Store, memory_id: int) -> bool:
+    condition, parameters = recallable(None, retired_too=True).sql()
+    sql = f"SELECT 1 FROM memories AS m WHERE m.id = ? AND {condition}"
+    return bool(store.value(sql, [memory_id, *parameters]))
 
 
 def marks(values: Iterable[object]) -> str:

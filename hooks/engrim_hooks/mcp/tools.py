@@ -17,17 +17,18 @@ from engrim_core.models.status import model_status
 from engrim_core.pack import build_pack
 from engrim_core.projects import chosen_label, project_of_folder, reading_scope, resolve_project
 from engrim_core.projects.checkout import is_too_wide
-from engrim_core.records import GLOBAL, RETIRED, Actor, Draft, Memory, Project
+from engrim_core.records import GLOBAL, Actor, Draft, Memory, Project
 from engrim_core.review.queue import backlog, load_queue
 from engrim_core.search import search
 from engrim_core.sessions.reading import count_turns
 from engrim_core.store import Store, open_store
 from engrim_core.store.deliveries import Recipient, record_delivery
 from engrim_core.store.memories import (
-    Filter,
     count_memories,
     find_memory,
     get_memories,
+    is_recallable,
+    recallable,
     replaced_by,
 )
 from engrim_core.store.sources import sources_of
@@ -90,14 +91,12 @@ def serialise(result: Result) -> str:
 
 def _recall(call: ToolCall) -> Result:
     given, project = call.arguments, call.project()
-    within = Filter(
-        reading_scope(project),
-        statuses=("active", *RETIRED) if given["include_stale"] else ("active",),
+    within = recallable(reading_scope(project), given["include_stale"])._replace(
         types=(check_type(given["type"]),) if given["type"] else (),
         tags=split_list(given["tag"] or ""),
     )
     hits = search(call.store, given["query"], within, given["k"], patience=_MODEL_WAIT)
-    memories = [hit.memory for hit in hits if _may_be_told(hit.memory)]
+    memories = [hit.memory for hit in hits if is_recallable(call.store, hit.memory.id)]
     call.delivered("recall", [memory.id for memory in memories])
     result = {"project": project.name, "count": len(memories), "records": list(map(shapes.record, memories))}
     notice = model_status().notice if given["query"].strip() else None
@@ -125,7 +124,8 @@ def _add(call: ToolCall) -> Result:
     notes = [] if project.id else [f"This started a new project, '{project.name}'."]
     if related and memory.relation:
         verb = "repeats" if memory.relation.kind == "duplicates" else "may reverse"
-        notes.append(f"It {verb} #{related.id}" + (f": {related.summary}" if _may_be_told(related) else "."))
+        wording = f": {related.summary}" if is_recallable(call.store, related.id) else "."
+        notes.append(f"It {verb} #{related.id}{wording}")
     return _written(memory, notes) | {"new_project": not project.id}
 
 
@@ -167,16 +167,9 @@ def _review(call: ToolCall) -> Result:
 
 def _visible(call: ToolCall) -> Memory:
     memory = find_memory(call.store, call.arguments["id"])
-    if memory is None or not _may_be_told(memory):
+    if memory is None or not is_recallable(call.store, memory.id):
         raise Refusal(f"there is no memory #{call.arguments['id']} in use: engrim_recall gives the ids")
     return memory
-
-
-def _may_be_told(memory: Memory) -> bool:
-    """A proposal that was merged away is retired too, but nobody ever approved its words."""
-    return memory.status == "active" or (
-        memory.status in RETIRED and not (memory.merged and not memory.approved_at)
-    )
 
 
 def _written(memory: Memory, notes: list[str]) -> Result:

@@ -142,3 +142,18 @@ def test_review_is_unknown_until_a_log_is_read(shop):
     run("scan", ClaudeLog(shop).user("We decided to use SQLite instead of Postgres.").path)
     result = call_tool("engrim_review")
     assert (result["safe_to_clear"], result["uncaptured_count"], result["total_log_turns"]) == (False, 1, 1)
+
+
+@pytest.mark.parametrize("status", ["superseded", "done"])
+def test_a_proposal_that_was_retired_unapproved_is_not_recalled(status, remember):
+    proposal = remember("Orders live in MongoDB", status="candidate").id
+    once_used = add("Orders are numbered by year")["id"]
+    for memory_id in (proposal, once_used):
+        run("supersede", "--id", memory_id, "--status", status)
+
+    for query in ("orders", ""):
+        found = call_tool("engrim_recall", query=query, include_stale=True)["records"]
+        assert [record["id"] for record in found] == [once_used]
+    assert call_tool("engrim_get", id=proposal).startswith("error: ")
+    assert [record["id"] for record in run_json("list", "--include-stale")] == [once_used]
+    assert len(run_json("list", "--status", status)) == 2
