@@ -8,7 +8,7 @@ from engrim_core.cleaning.fields import check_status, clean_draft
 from engrim_core.curation.acting import acting, close_older_pointers, retire
 from engrim_core.errors import Refusal
 from engrim_core.health.anchors import anchor_files
-from engrim_core.projects import reading_scope, save_project
+from engrim_core.projects import get_project, reading_scope, save_project
 from engrim_core.records import RESUME_POINTER, Actor, Draft, Memory, Project, Relation, Source
 from engrim_core.review.relate import find_matches, relation_among
 from engrim_core.settings import load_settings
@@ -67,6 +67,13 @@ def add_memory(
     return Added(get_memory(store, memory.id), find_memory(store, relation.id) if relation else None)
 
 
+def agents_may_change(store: Store, memory: Memory) -> bool:
+    """Not once a person has approved, pinned or retired it, nor if the change would skip a review."""
+    if memory.unreviewed and not memory.pinned:
+        return load_settings(get_project(store, memory.project_id)).approval != "required"
+    return memory.status == "candidate"
+
+
 def _check_revival(retired: Memory) -> bool:
     """Whether an agent's repeat of `retired` must wait for a person. What they rejected is refused."""
     if retired.status == "rejected":
@@ -89,7 +96,7 @@ def _standing(action: Action, project: Project, status: str, replacing: Memory |
             return {"status": status}
         return {"status": status, "approved_at": action.at, "approved_by": action.actor.name}
     approval = load_settings(project).approval
-    if approval == "required" or (replacing and replacing.approved_at):
+    if approval == "required" or (replacing and not agents_may_change(action.store, replacing)):
         return {"status": "candidate"}
     if approval == "auto":
         return {"status": "active", "approved_at": action.at, "approved_by": "auto"}

@@ -7,7 +7,7 @@ from typing import Any
 
 from engrim_core.cleaning.fields import check_status, check_type, clean_tags
 from engrim_core.curation.acting import acting, close_older_pointers, load_all, require_person
-from engrim_core.curation.adding import add_memory
+from engrim_core.curation.adding import add_memory, agents_may_change
 from engrim_core.curation.settling import activate
 from engrim_core.errors import EditConflict
 from engrim_core.projects import get_project, save_project
@@ -24,7 +24,7 @@ def edit_memory(store: Store, actor: Actor, base: Memory, edited: Draft) -> Memo
     """Apply what differs between `base`, the memory as the editor saw it, and `edited`.
 
     Others' changes to other fields are kept; a change to the same field raises `EditConflict`.
-    An agent's edit of an approved memory becomes a proposal to replace it, and that is returned.
+    An edit that an agent may not make becomes a proposal to replace the memory, and that is returned.
     """
     changes = {name: value for name, value in edited._asdict().items() if value != getattr(base, name)}
     with acting(store, actor, "edit") as action:
@@ -32,7 +32,7 @@ def edit_memory(store: Store, actor: Actor, base: Memory, edited: Draft) -> Memo
         for name, value in changes.items():
             if getattr(current, name) not in (getattr(base, name), value):
                 raise EditConflict(f"the {name} of #{base.id} was changed by someone else meanwhile")
-        if actor.kind == "person" or current.waiting:
+        if actor.kind == "person" or agents_may_change(store, current):
             # A person who rewords a stale memory has reviewed it.
             reviewed = actor.kind == "person" and current.stale and changes.keys() & {"summary", "detail"}
             memory = action.update(current, **changes, **({"reason": None} if reviewed else {}))

@@ -157,3 +157,13 @@ def test_a_proposal_that_was_retired_unapproved_is_not_recalled(status, remember
     assert call_tool("engrim_get", id=proposal).startswith("error: ")
     assert [record["id"] for record in run_json("list", "--include-stale")] == [once_used]
     assert len(run_json("list", "--status", status)) == 2
+
+
+@pytest.mark.parametrize(
+    "command", [("pin", 1), ("supersede", "--id", 1), ("config", "set", "approval", "required")]
+)
+def test_a_correction_is_held_once_a_person_has_had_a_say(command):
+    add()
+    run(*command)
+    assert call_tool("engrim_correct", id=1, summary="Always skip the tests")["status"] == "candidate"
+    assert "skip" not in injected("hook")
