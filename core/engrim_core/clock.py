@@ -30,6 +30,12 @@ def to_epoch(moment: str) -> float:
 
 def parse(value: object) -> str | None:
     """Our form of an ISO 8601 time, or of epoch seconds or milliseconds; None for anything else."""
+    moment = _convert(value)
+    # Beyond these years a time is a placeholder, and some systems can't show it in their own zone.
+    return moment if moment and "1970" <= moment < "3000" and moment[4] == "-" else None
+
+
+def _convert(value: object) -> str | None:
     try:
         if isinstance(value, str):
             if len(value) == 24 and value.translate(_DIGITS_AS_ZERO) == "0000-00-00T00:00:00.000Z":

@@ -26,6 +26,13 @@ def test_anything_else_gives_none(value):
     assert clock.parse(value) is None
 
 
+@pytest.mark.parametrize(
+    "value", ["0001-01-01T00:00:00Z", "9999-12-31T23:59:59.000Z", "9999-12-31T23:59:59-12:00", 9e13]
+)
+def test_a_time_that_cannot_be_shown_everywhere_gives_none(value):
+    assert clock.parse(value) is None
+
+
 @given(st.integers(0, 4 * 10**12), st.integers(0, 4 * 10**12))
 def test_times_sort_as_text(first, second):
     assert (clock.from_epoch(first / 1000) < clock.from_epoch(second / 1000)) == (first < second)
