@@ -8,9 +8,10 @@ import sys
 from contextlib import closing
 
 from engrim_core.errors import Refusal
+from engrim_tui.cli.abbreviations import spell_out
 from engrim_tui.cli.command import Call
 from engrim_tui.cli.output import warn
-from engrim_tui.cli.parser import build_parser
+from engrim_tui.cli.parser import MODULES, all_commands, build_parser
 
 
 def main(arguments: list[str]) -> int:
@@ -18,8 +19,9 @@ def main(arguments: list[str]) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     # The app should not wait for every other command's imports.
-    parser = build_parser(modules=("opening",)) if arguments[:1] in ([], ["tui"]) else build_parser()
-    args = parser.parse_args(arguments)
+    modules = ("opening",) if arguments[:1] in ([], ["tui"]) else MODULES
+    parser = build_parser(modules=modules)
+    args = parser.parse_args(spell_out(arguments, all_commands(modules)))
     if args.command is None:
         args = parser.parse_args([*arguments, "tui"])
     try:

@@ -12,6 +12,8 @@ from engrim_core.cleaning import one_line, strip_controls
 from engrim_core.records import GLOBAL_ID, Memory
 from engrim_hooks.hosts import agent_title
 
+_ORIGINS: dict[str | None, str] = {"cli": "CLI", "user": "User"}
+
 
 def say(text: str = "") -> None:
     print(strip_controls(text))
@@ -38,7 +40,8 @@ def indented(text: str) -> str:
 
 
 def memory_line(memory: Memory) -> str:
-    origin = f" (via {agent_title(memory.origin_agent)})" if memory.origin_agent else ""
+    title = _ORIGINS.get(memory.origin_agent) or agent_title(memory.origin_agent)
+    origin = f" (via {title})" if memory.origin_agent else ""
     tags = f"   ({', '.join(memory.tags)})" if memory.tags else ""
     marks = {
         "global": memory.project_id == GLOBAL_ID,

@@ -26,7 +26,8 @@ def project(call: Call) -> None:
     summaries = list_projects(call.store)
     if not call.args.all:
         summaries = [summary for summary in summaries if summary.project.id == call.project.id]
-        summaries = summaries or [ProjectSummary(call.project, 0, 0, 0, None)]
+        if not (summaries or call.args.json):
+            summaries = [ProjectSummary(call.project, 0, 0, 0, None)]
     _print_summaries(call, summaries)
 
 

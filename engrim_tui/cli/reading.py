@@ -13,6 +13,7 @@ from engrim_core.pack.explaining import explain_all
 from engrim_core.projects import reading_scope
 from engrim_core.projects.catalogue import orphaned_projects
 from engrim_core.records import Memory
+from engrim_core.review.queue import backlog
 from engrim_core.search import Hit, search
 from engrim_core.search.indexing import catch_up
 from engrim_core.search.turns import search_turns
@@ -146,6 +147,8 @@ def context(call: Call) -> None:
     for memory, included, reason in entries:
         say(f"{'in ' if included else 'out'} #{memory.id} {shorten(memory.summary, 60)}  ({reason})")
     _report_limits(pack)
+    if (waiting := backlog(call.store, (call.project.id,))).to_review:
+        warn(f"Not in the pack: {waiting.message}. `engrim-tui review` lists them.")
     if not (pack.total or pack.text):
         say(f"(no memory for project={call.project.name})")
         _offer_relinking(call)

@@ -74,7 +74,7 @@ def retire(call: Call) -> None:
     """Mark the resume pointers as done."""
     args = call.args
     tagged = list_memories(
-        call.store, Filter(None if args.all else (call.project.id,), tags=(RESUME_POINTER,))
+        call.store, Filter(None if args.all else (call.project.id,), tags=(RESUME_POINTER,)), "oldest"
     )
     pointers = [memory for memory in tagged if RESUME_POINTER in memory.tags]
     if pointers and not args.dry_run:

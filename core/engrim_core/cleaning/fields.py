@@ -55,8 +55,8 @@ def check_type(name: str) -> str:
     return _check_choice("type", "feedback" if lowered == "rule" else lowered, TYPES)
 
 
-def check_status(name: str) -> str:
-    return _check_choice("status", name.strip().lower(), STATUSES)
+def check_status(name: str, choices: tuple[str, ...] = STATUSES) -> str:
+    return _check_choice("status", name.strip().lower(), choices)
 
 
 def _check_choice(what: str, name: str, choices: tuple[str, ...]) -> str:

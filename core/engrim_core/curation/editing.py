@@ -11,7 +11,7 @@ from engrim_core.curation.adding import add_memory, agents_may_change
 from engrim_core.curation.settling import activate
 from engrim_core.errors import EditConflict
 from engrim_core.projects import get_project, save_project
-from engrim_core.records import Actor, Draft, Memory, Project
+from engrim_core.records import RETIRED, Actor, Draft, Memory, Project
 from engrim_core.store import Store
 from engrim_core.store.memories import Filter, get_memories, get_memory, list_ids
 
@@ -108,7 +108,7 @@ def restore(store: Store, actor: Actor, ids: Sequence[int]) -> list[Memory]:
 
 def set_status(store: Store, actor: Actor, ids: Sequence[int], status: str) -> list[Memory]:
     require_person(actor, "retire or revive")
-    status = check_status(status)
+    status = check_status(status, ("active", *RETIRED))
     with acting(store, actor, f"mark {status}") as action:
         for memory in load_all(store, ids):
             if status == "active":

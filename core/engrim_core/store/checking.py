@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from engrim_core.records import RETIRED
 from engrim_core.store import Store
+from engrim_core.store.memories import count_memories
 
 
 def check_store(store: Store) -> dict[str, Any]:
@@ -15,7 +17,7 @@ def check_store(store: Store) -> dict[str, Any]:
         "integrity": store.value("PRAGMA integrity_check(1)"),
         "journal_mode": store.value("PRAGMA journal_mode") if store.exists else None,
         "active_records": sum(by_type.values()),
-        "total_records": store.value("SELECT count(*) FROM memories"),
+        "total_records": sum(count_memories(store, None, status) for status in ("active", *RETIRED)),
         "by_type": by_type,
         "log_turns": int(store.value("SELECT total(turn_count) FROM sessions")),
     }

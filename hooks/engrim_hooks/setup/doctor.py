@@ -42,8 +42,8 @@ class Report:
 
 
 def examine(options: Options, project: str | None = None) -> Report:
-    system = {"system": platform.system(), "machine": platform.machine(), "python": platform.python_version()}
-    report = Report(system | {"engrim_bin": shlex.join(this_program())})
+    system = {"system": platform.system().lower(), "machine": platform.machine()}
+    report = Report(system | {"python": platform.python_version(), "engrim_bin": shlex.join(this_program())})
     _check_models(report)
     try:
         with open_store(options.db) as store:
