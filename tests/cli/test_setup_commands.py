@@ -167,3 +167,12 @@ def test_doctor_warns_of_an_agent_that_uses_another_store(home):
 @pytest.mark.parametrize("command", ["hook", "assist", "statusline", "mcp", "serve"])
 def test_the_agents_calls_have_help(command):
     assert f"example: engrim-tui {command}" in run(command, "--help").stdout
+
+
+def test_setup_takes_out_engrims_section_from_opencodes_instructions(home):
+    section = "## Project memory (engrim) - shared\n\n- `engrim_add` at every decision\n"
+    path = home / ".config/opencode/AGENTS.md"
+    path.parent.mkdir(parents=True)
+    path.write_text(f"# Mine\n\n{section}")
+    set_up("opencode")
+    assert path.read_text() == "# Mine\n"

@@ -21,7 +21,7 @@ The `engrim` MCP server holds this project's memory, which all of the user's age
 SIGNATURE = "Written by `engrim-tui setup`, and removed by `engrim-tui uninstall`."
 
 _BLOCK = f"<!-- {OURS}:begin -->\n{GUIDANCE}<!-- {OURS}:end -->\n"
-_ENGRIM_HEADING = re.compile(r"^## Project Memory \(engrim\)", re.MULTILINE)
+_ENGRIM_HEADING = re.compile(r"^## Project Memory \(engrim\)", re.MULTILINE | re.IGNORECASE)
 _FENCE_OR_HEADING = re.compile(r"^```.*?^```|^(#{1,2} |<!--)", re.MULTILINE | re.DOTALL)
 
 
