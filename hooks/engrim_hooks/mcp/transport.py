@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import queue
-import sys
 import threading
 import time
 from collections import deque
@@ -42,6 +41,11 @@ class Transport:
         self._output = os.fdopen(os.dup(1), "wb")
         # From here on, a stray print from any library lands on stderr and can't corrupt the stream.
         os.dup2(2, 1)
+        # Nor can anything else touch the input. On Windows a library that looks at stdin as it loads,
+        # as numpy does, would wait for our read of the pipe to end.
+        self._input = os.fdopen(os.dup(0), "rb")
+        with open(os.devnull, "rb") as nothing:
+            os.dup2(nothing.fileno(), 0)
         self._incoming: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._set_aside: deque[Any] = deque()
         self._asked = 0
@@ -73,8 +77,7 @@ class Transport:
 
     def _read(self) -> None:
         try:
-            # A file of its own: Python aborts at exit if a thread is still blocked on `sys.stdin`.
-            with open(sys.stdin.fileno(), "rb", closefd=False) as lines:
+            with self._input as lines:
                 while line := lines.readline(MAX_MESSAGE):
                     too_long = len(line) == MAX_MESSAGE and not line.endswith(b"\n")
                     while too_long and line and not line.endswith(b"\n"):

@@ -1,12 +1,13 @@
 import json
 import random
+import sys
 
 import pytest
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, MODERN_PROTOCOL_VERSIONS
 
 from engrim_hooks.mcp.transport import MAX_MESSAGE
 from tests.support.mcp import exchange, request, sdk_client
-from tests.support.program import run_json
+from tests.support.program import run, run_json
 
 PING = request("ping", id="still-there")
 PONG = {"jsonrpc": "2.0", "id": "still-there", "result": {}}
@@ -142,3 +143,11 @@ def test_no_jumble_of_values_causes_an_internal_error():
 
     assert [(call, reply) for call, reply in zip(calls, replies, strict=True) if "error" in reply] == []
     assert run_json("list")
+
+
+def test_only_the_transport_can_read_the_clients_messages():
+    script = (
+        "import os; from engrim_hooks.mcp.transport import Transport; transport = Transport();"
+        "transport.send([os.path.samestat(os.fstat(0), os.stat(os.devnull)), transport.receive()])"
+    )
+    assert run("-c", script, program=[sys.executable], stdin="7\n").stdout == "[true, 7]\n"
