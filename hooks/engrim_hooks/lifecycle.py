@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from engrim_core import clock
+from engrim_core import clock, locations
 from engrim_core.lean import TYPE_CHECKING
-from engrim_core.projects import chosen_label, resolve_project
+from engrim_core.projects import checkout, chosen_label, resolve_project
 from engrim_core.sessions.visits import load_visit, save_visit
 from engrim_core.store import open_store
 from engrim_core.store.deliveries import Recipient, already_delivered, record_delivery
@@ -47,7 +47,8 @@ class Hook:
 def live_through(call: Call, host: Host, event: Event, wired_for: str, probing: bool = False) -> Answer:
     captures = event.moment in _PATIENCE or bool(event.turns and not event.transcript)
     patience = _PATIENCE.get(event.moment, _LEAST_PATIENCE)
-    with open_store(call.db, create=captures and not probing, patience=patience) as store:
+    create = not probing and (captures or _has_notes_for_a_new_store(call, host, event))
+    with open_store(call.db, create=create, patience=patience) as store:
         hook = Hook(store, call, host, event, wired_for)
         if probing:
             return Answer()
@@ -59,6 +60,16 @@ def live_through(call: Call, host: Host, event: Event, wired_for: str, probing: 
             return MOMENTS[event.moment](hook)
         finally:
             save_visit(store, hook.project, before, hook.visit)
+
+
+def _has_notes_for_a_new_store(call: Call, host: Host, event: Event) -> bool:
+    seeds = event.moment == "start" and call.sync and host.name == "claude-code"
+    if not seeds or os.path.exists(locations.store_path(call.db)):
+        return False
+    from engrim_hooks.hosts.claude_code.notes import memory_folder
+
+    cwd = event.cwd or os.getcwd()
+    return memory_folder(checkout.find_root(cwd), cwd) is not None
 
 
 def _start(hook: Hook) -> Answer:

@@ -58,7 +58,7 @@ def test_engrim_md_dir_stands_in_for_the_folder(home, monkeypatch):
     assert run_json("sync", "--claude")["added"] == 1
 
 
-def test_the_start_hook_seeds_a_project_unless_told_not_to(store, shop, claude_notes):
+def test_the_start_hook_seeds_a_project_unless_told_not_to(shop, claude_notes):
     write(claude_notes / "a.md", "Staging resets on Sunday")
     payload = {"cwd": str(shop), "hook_event_name": "SessionStart"}
     assert "Sunday" not in run("hook", "--no-sync", stdin=payload).stdout
