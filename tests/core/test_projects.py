@@ -5,6 +5,7 @@ import pytest
 
 from engrim_core.projects import checkout, project_of_folder, resolve_project, save_project
 from engrim_core.projects.catalogue import join_projects, list_projects
+from engrim_core.sessions.visits import load_visit
 from tests.support.program import git, injected, run, run_json
 
 
@@ -147,3 +148,15 @@ def test_joining_projects_keeps_everything_and_both_names(store, project, rememb
     join_projects(store, resolve_project(store, "shop-api"), project)
     assert [(summary.project.id, summary.active) for summary in list_projects(store)] == [(project.id, 2)]
     assert resolve_project(store, "shop-api").id == project.id
+
+
+def test_joined_projects_keep_their_synced_notes_and_open_sessions(store, shop, project):
+    (shop / "a.md").write_text("Staging resets on Sunday")
+    run("sync", shop, "-p", "shop-api")
+    run("hook", "-p", "shop-api", stdin={"session_id": "open"})
+    join_projects(store, resolve_project(store, "shop-api"), project)
+
+    (shop / "a.md").write_text("Staging resets on Monday")
+    run("sync", shop)
+    assert [record["summary"] for record in run_json("list")] == ["Staging resets on Monday"]
+    assert load_visit(store, "claude-code", "open").briefed_at

@@ -62,8 +62,12 @@ def join_projects(store: Store, source: Project, target: Project) -> Project:
             store.execute("UPDATE projects SET name = ? WHERE id = ?", (name, source.id))
             return save_project(store, target._replace(id=source.id))
         _join_shared_sessions(store, source.id, target.id)
-        for table in ("memories", "sessions", "handoffs", "drafts", "project_keys"):
+        for table in ("memories", "sessions", "handoffs", "drafts", "visits", "project_keys"):
             store.execute(f"UPDATE {table} SET project_id = ? WHERE project_id = ?", (target.id, source.id))
+        # Where both had synced the same note, the target's memory goes on following it.
+        store.execute(
+            "UPDATE OR IGNORE notes SET project_id = ? WHERE project_id = ?", (target.id, source.id)
+        )
         store.execute("DELETE FROM projects WHERE id = ?", (source.id,))
         return get_project(store, target.id)
 
