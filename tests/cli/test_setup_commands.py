@@ -10,6 +10,7 @@ from engrim_core.errors import Refusal
 from engrim_hooks.setup import Options, probing
 from engrim_hooks.setup.doctor import examine
 from engrim_tui import cli
+from tests.support.engrim import write_engrim_store
 from tests.support.hooks import hook
 from tests.support.program import run, run_json
 from tests.support.wiring import engrim_line, group, installed, read, set_up, tree, write
@@ -157,6 +158,23 @@ def test_doctor_reports_a_full_disk(store, monkeypatch):
     usage = shutil.disk_usage(store.path)
     monkeypatch.setattr(shutil, "disk_usage", lambda path: usage._replace(free=0))
     assert "is full" in examine(Options()).issues[0]
+
+
+def test_doctor_reports_a_folder_in_which_no_store_can_be_made(monkeypatch):
+    monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)
+    assert "read-only" in examine(Options()).issues[0]
+
+
+def test_doctor_says_when_engrim_has_written_since_its_store_was_copied(home):
+    def advice():
+        return [warning for warning in examine(Options()).warnings if "merge" in warning]
+
+    path = write_engrim_store(home / ".engrim/memory.db", {"summary": "Money is integer cents"})
+    assert advice() == []
+    write_engrim_store(path, {"summary": "Staging resets on Sunday"})
+    assert ": 1." in advice()[0]
+    run("merge", path)
+    assert advice() == []
 
 
 def test_doctor_warns_of_an_agent_that_uses_another_store(home):

@@ -6,10 +6,11 @@ import os
 from contextlib import suppress
 
 from engrim_core.curation.acting import acting
+from engrim_core.errors import Refusal
 from engrim_core.exchange.engrim_store import copy_log, read_records
 from engrim_core.handoffs.following import follow_sessions
 from engrim_core.projects import exact_project, save_project
-from engrim_core.records import Actor
+from engrim_core.records import GLOBAL, Actor
 from engrim_core.review.proposing import propose_from_new_turns
 from engrim_core.store import Store, open_store
 from engrim_core.store.connection import open_read_only
@@ -39,6 +40,22 @@ def adopt(engrim_path: str, our_path: str) -> None:
         for suffix in ("", "-wal", "-shm"):
             with suppress(FileNotFoundError):
                 os.remove(unfinished + suffix)
+
+
+def count_later_records(engrim_path: str, store: Store) -> int:
+    """How many `merge` would add from the store that ours was started from. 0 if there is none."""
+    from engrim_core.exchange.importing import Choices, merge_store
+    from engrim_core.exchange.other_store import other_store
+
+    if engrim_path == store.path:
+        return 0
+    with suppress(Refusal):
+        with other_store(engrim_path) as engrim:
+            known = set(store.column("SELECT uid FROM memories UNION ALL SELECT uid FROM purged_uids"))
+            if all(record.uid in known for record in read_records(engrim)):
+                return 0
+        return merge_store(store, ENGRIM, GLOBAL, engrim_path, Choices(dry_run=True), None).count("added")
+    return 0
 
 
 def _copy_memories(engrim: Store, store: Store) -> None:

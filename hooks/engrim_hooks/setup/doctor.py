@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import platform
 import shlex
 import shutil
@@ -11,6 +12,7 @@ from typing import Any
 
 from engrim_core import clock, locations
 from engrim_core.errors import Refusal
+from engrim_core.exchange.adopting import count_later_records
 from engrim_core.models.static import current_model
 from engrim_core.models.status import model_status
 from engrim_core.projects import resolve_project
@@ -47,7 +49,7 @@ def examine(options: Options, project: str | None = None) -> Report:
     _check_models(report)
     try:
         with open_store(options.db) as store:
-            _check_store(report, store, project)
+            _check_store(report, store, project, locations.store_path(options.db))
     except Refusal as refusal:
         unknown = dict.fromkeys(_DATABASE_FACTS)
         report.database = {"path": locations.store_path(options.db), "integrity": str(refusal), **unknown}
@@ -93,16 +95,23 @@ def _check_models(report: Report) -> None:
         (report.issues if broken else report.warnings).append(models.notice)
 
 
-def _check_store(report: Report, store: Store, project: str | None) -> None:
+def _check_store(report: Report, store: Store, project: str | None, original: str) -> None:
+    """`original` is the path that was asked for, which may hold engrim's store."""
     report.database = {"path": store.path, **check_store(store)}
     if report.database["integrity"] != "ok":
         report.issues.append(
             f"the store {store.path} is damaged ({report.database['integrity']}): restore a backup"
         )
-    if report.database["read_only"]:
+    folder = _nearest_folder(store.path)
+    if report.database["read_only"] or not os.access(folder, os.W_OK):
         report.issues.append(f"the store {store.path} is read-only: check its permissions, and its folder's")
-    if store.exists and shutil.disk_usage(store.path).free < _LEAST_FREE_BYTES:
+    if shutil.disk_usage(folder).free < _LEAST_FREE_BYTES:
         report.issues.append(f"the disk that holds {store.path} is full: free some space")
+    if missed := count_later_records(original, store):
+        report.warnings.append(
+            f"Records that engrim has written since its store was copied: {missed:,}."
+            f" `engrim-tui merge {shlex.quote(original)}` brings them over."
+        )
     report.issues += load_settings(resolve_project(store, project)).problems
     if model := report.semantic["ready"] and current_model():
         made, wanted = coverage(store, model.key)
@@ -111,6 +120,12 @@ def _check_store(report: Report, store: Store, project: str | None) -> None:
             report.warnings.append(
                 f"Memories with no vector: {wanted - made:,}. `engrim-tui embed` makes them."
             )
+
+
+def _nearest_folder(path: str) -> str:
+    """The one that holds the file or, if that is yet to be made, will hold its folder."""
+    folder = os.path.dirname(path)
+    return folder if os.path.exists(folder) or folder == path else _nearest_folder(folder)
 
 
 def _check_agent(report: Report, status: AgentStatus, options: Options) -> None:
