@@ -8,6 +8,7 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 from engrim_core.errors import Refusal
+from engrim_core.projects import resolve_project
 from engrim_core.records import CLI, STATUSES
 from engrim_core.store.memories import Filter
 from engrim_tui.cli.command import DRY_RUN, GLOBALLY, JSON, PROJECT, Call, Group, option, switch
@@ -102,9 +103,11 @@ def merge(call: Call) -> int:
     from engrim_core.exchange.importing import check_input, merge_store
 
     path, only = check_input(call.args.path), call.args.project
+    only = None if only == "auto" else only
     with progress_bar("merging", "") as progress:
         choices = _choices(call, progress=progress)
-        report = merge_store(call.store, CLI, call.project, path, choices, only)
+        # `-p` chooses what is merged, and not where it goes.
+        report = merge_store(call.store, CLI, resolve_project(call.store), path, choices, only)
     return print_report(call, report)
 
 

@@ -85,12 +85,15 @@ class ProjectFinder:
         wanted = short_name(theirs.name).casefold()
         # A bare label in a hand-written file is only another way to spell the project.
         exclusive = bool(theirs.keys or re.search(r"[/\\]", theirs.name))
+        # Another store's label stays a label, rather than become whichever folder we happen to be in.
+        is_label = f"label:{theirs.name}" in theirs.keys
         alike = [
             project
             for project in self._namesakes
             if project.id != GLOBAL_ID
             and project.short_name.casefold() == wanted
             and _may_be_same(project, theirs)
+            and (project.id or not is_label)
             and not (exclusive and project.name in self._taken)
         ]
         if len(alike) > 1:

@@ -18,7 +18,7 @@ from engrim_core.exchange.json_records import read_record
 from engrim_core.exchange.loading import PURGED, Loader
 from engrim_core.exchange.other_store import is_ours
 from engrim_core.exchange.updating import Past, past_of
-from engrim_core.projects import get_project
+from engrim_core.projects import get_project, named_project
 from engrim_core.records import Memory, Project, short_name
 from engrim_core.sessions.reading import Session, select_sessions, select_turns
 from engrim_core.sessions.recording import Prepared, SessionInfo, record_turns
@@ -90,8 +90,7 @@ def _projects(other: Store) -> dict[str, ProjectName]:
 def _is_meant(theirs: ProjectName, only: str, loader: Loader) -> bool:
     if only in (theirs.name, short_name(theirs.name)):
         return True
-    found: Project = loader.finder.peek(theirs)
-    return found.name == loader.finder.here.name
+    return loader.finder.peek(theirs).name == named_project(loader.store, only).name
 
 
 def _our_copies(other: Store, chosen: dict[str, ProjectName], progress: Progress) -> Iterator[Copy | Skipped]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -19,7 +20,7 @@ from engrim_core.wiki.noticing import Arrival, Noticed
 from engrim_core.wiki.pages import Page
 from engrim_core.wiki.round import Round, is_held
 from engrim_core.wiki.state import Agreed
-from engrim_core.wiki.three_way import for_review, merge_pages, outlives_deletion
+from engrim_core.wiki.three_way import Merged, for_review, merge_pages, outlives_deletion
 
 _DROPPED = ("deleted", "rejected")
 _WHAT_AGENTS_GET = (*Draft._fields, "status", "pinned", "excluded", "project_id")
@@ -37,64 +38,62 @@ class Reader:
     def read(self, noticed: Noticed) -> None:
         # Departures go first, since an arrival may have taken one's path.
         in_batches(self.action, noticed.departures, self._depart)
-        in_batches(
-            self.action, enumerate(noticed.arrivals), lambda pair: self._count(*pair, len(noticed.arrivals))
-        )
+        in_batches(self.action, self._with_progress(noticed.arrivals), self._arrive)
 
-    def _count(self, done: int, arrival: Arrival, total: int) -> None:
-        self.round.progress(done, total)
-        self._arrive(arrival)
+    def _with_progress(self, arrivals: list[Arrival]) -> Iterator[Arrival]:
+        for done, arrival in enumerate(arrivals):
+            self.round.progress(done, len(arrivals))
+            yield arrival
 
     def _arrive(self, arrival: Arrival) -> None:
-        path, page, stale = arrival.path, arrival.sheet.page, arrival.stale
-        if was_purged(self.store, page.uid):
+        path, uid = arrival.path, arrival.sheet.page.uid
+        if was_purged(self.store, uid):
             self.round.unwanted.add(path)
             return
-        memory = memory_with_uid(self.store, page.uid)
-        agreed = self.ledger.of_memory(memory.id) if memory else None
-        if memory and not agreed and not self.round.folders.covers(memory.project_id):
+        known = memory_with_uid(self.store, uid)
+        agreed = self.ledger.of_memory(known.id) if known else None
+        if known and not agreed and not self.round.folders.covers(known.project_id):
             return  # It was moved out of this wiki's reach, and the wiki has no say over it.
-        page = page._replace(project_id=self._project_id(folder_of(path)))
-        kind = kind_of(path)
-        if agreed and kind not in (None, kind_of(agreed.path), page.type) and page.type == agreed.page.type:
-            page, stale = page._replace(type=kind or page.type), True
-        merged, rival, ours, before = page, None, None, memory
-        if memory:
-            ours = self.round.page_of(memory, agreed)
-            merged, rival = self._merge(memory, agreed, ours, page)
-        held = self._needs_approval(merged) and (
-            ours is None or (memory is not None and is_held(memory, agreed)) or _differs(merged, ours)
-        )
-        memory = self._save(memory, merged, held=held, is_news=ours is None or _differs(merged, ours))
+        page = self._as_filed(arrival, agreed)
+        merged, rival, is_news = page, None, True
+        if known:
+            ours = self.round.page_of(known, agreed)
+            merged, rival = self._merge(known, agreed, ours, page)
+            is_news = _differs(merged, ours)
+        held = self._needs_approval(merged) and (is_news or bool(known and is_held(known, agreed)))
+        memory = self._save(known, merged, held=held, is_news=is_news)
         for quote in arrival.sheet.quotes:
             add_source(self.store, memory.id, quote)
-        stale = stale or bool(agreed and agreed.stale)
+        stale = arrival.stale or page.type != arrival.sheet.page.type or bool(agreed and agreed.stale)
         self._agree(Agreed(memory.id, path, arrival.blob, page, held, stale))
         if agreed and agreed.blob and agreed.path != path:
             self.ledger.mark_stale(self.ledger.referrers(memory.id))
             self.action.note(memory, page=path)
-            self.round.outcome.read["updated"] += memory == before
+            self.round.outcome.read["updated"] += memory == known
         if rival and not (id_of(self.store, rival.uid) or was_purged(self.store, rival.uid)):
             self.round.outcome.clashes += 1
             self._agree(Agreed(self._save(None, rival).id, "", None, rival, stale=True))
 
-    def _merge(
-        self, memory: Memory, agreed: Agreed | None, ours: Page, page: Page
-    ) -> tuple[Page, Page | None]:
+    def _as_filed(self, arrival: Arrival, agreed: Agreed | None) -> Page:
+        """Its folder gives a page its project, and also its type if it was moved to another kind's."""
+        page = arrival.sheet.page._replace(project_id=self._project_id(folder_of(arrival.path)))
+        kind = kind_of(arrival.path)
+        if kind and agreed and kind != kind_of(agreed.path) and page.type == agreed.page.type:
+            return page._replace(type=kind)
+        return page
+
+    def _merge(self, memory: Memory, agreed: Agreed | None, ours: Page, page: Page) -> Merged:
+        if agreed is None and ours.status in _DROPPED:
+            return Merged(page, None)  # Its page had been removed, and is back.
         if agreed is None:
-            # A page is back that had been removed, or this store had the memory before it joined.
-            return (
-                (page, None)
-                if ours.status in _DROPPED
-                else merge_pages(self._guess_base(memory, ours, page), ours, page)
-            )
+            return merge_pages(self._guess_base(memory, ours, page), ours, page)
         if ours.status in _DROPPED and outlives_deletion(agreed.page, page):
             self.round.outcome.clashes += 1
-            return for_review(page), None
+            return Merged(for_review(page), None)
         return merge_pages(agreed.page, ours, page)
 
     def _guess_base(self, memory: Memory, ours: Page, page: Page) -> Page:
-        """A value that the memory has left behind is old. Against another, only an edit here counts."""
+        """For a memory that was here before its page: a value that it has left behind is the older one."""
         past = past_of(self.store, memory)
         fields = {}
         for name in _WHAT_AGENTS_GET:

@@ -36,6 +36,13 @@ def test_the_folders_own_name_means_its_project(store, shop):
     assert only(store).project == str(shop)
 
 
+def test_an_exported_label_stays_a_label(store, shop):
+    imported(
+        store, write(shop / "m.jsonl", [{"summary": "A", "project": "shop", "project_keys": ["label:shop"]}])
+    )
+    assert only(store).project == "shop"
+
+
 @pytest.mark.parametrize(
     "content",
     [

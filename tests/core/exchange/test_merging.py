@@ -20,7 +20,7 @@ from tests.support.program import REFERENCE, needs_reference
 
 
 def merged(store, path, only=None, **choices):
-    return merge_store(store, CLI, resolve_project(store, only), str(path), Choices(**choices), only)
+    return merge_store(store, CLI, resolve_project(store), str(path), Choices(**choices), only)
 
 
 def reword(store, **fields):

@@ -10,7 +10,7 @@ from engrim_core.exchange.backups import back_up, restore
 from engrim_core.records import CLI, Actor, Project
 from engrim_core.wiki import remote as remotes
 from engrim_core.wiki.git import Repository
-from tests.support.exchange import held, only, summaries, write
+from tests.support.exchange import held, imported, only, summaries, write
 from tests.support.machines import bare_repository, settle
 from tests.support.program import git
 
@@ -204,6 +204,22 @@ def test_wikis_that_began_apart_are_joined(machine, home):
     assert (summaries(machines[0].store), git("branch", cwd=remote).split()) == (
         ["First", "Second"],
         ["*", "trunk"],
+    )
+
+
+def test_a_store_that_had_the_memories_before_it_joined_keeps_the_later_of_each(machine, remote, home):
+    a, b = machine(), machine()
+    first, second = a.add("First"), a.add("Second")
+    imported(b.store, back_up(a.store, str(home / "a.db")).dest)
+    a.edit(first, summary="First, by a")
+    b.edit(second, summary="Second, by b")
+    for each in (a, b):
+        each.init(remote)
+    a.sync()
+    assert (
+        [m.summary for m in held(a.store)]
+        == [m.summary for m in held(b.store)]
+        == ["First, by a", "Second, by b"]
     )
 
 
