@@ -5,6 +5,7 @@ conversations are then written as Claude Code logs and scanned, and what `review
 """
 
 import argparse
+import gc
 import itertools
 import json
 import statistics
@@ -193,6 +194,8 @@ def _replay(settled, keeps):
 
 def report_speed(turns):
     """CPU time on one core, best of three."""
+    gc.collect()
+    gc.freeze()  # what training left in memory is no part of a scan, and the collector should not walk it
     judging, scanner, whole = map(min, zip(*(_time_a_scan(turns) for _ in range(3)), strict=True))
     costs = {"Judging": judging, "Judging, relating and queueing": scanner, "All of `scan`": whole}
     print()

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from engrim_core.curation.acting import acting
 from engrim_core.curation.editing import delete
 from engrim_core.curation.settling import approve, reject
 from engrim_core.errors import Refusal
@@ -38,6 +39,16 @@ def test_a_negation_a_number_or_a_limit_never_passes_for_a_repeat(old, change):
 @given(st.text(max_size=40))
 def test_any_text_can_be_looked_up(store, project, text):
     assert find_relation(store, project, text) is None
+
+
+@pytest.mark.parametrize("old", ["Archive paid orders", "Archive paid customer orders nightly offsite"])
+def test_an_old_memory_is_found_under_many_that_share_its_words(store, project, remember, old):
+    wanted, words = remember(old), old.split()
+    with acting(store, CLI, "import") as action:
+        for number in range(70 * len(words)):
+            others = [word for place, word in enumerate(words) if place != number % len(words)]
+            action.create(project.id, Draft(f"{' '.join(others)} job{number}"), "active")
+    assert find_relation(store, project, f"We decided to {old.lower()}.") == ("duplicates", wanted.id)
 
 
 def test_f15_a_reversal_is_offered_as_superseding(store, project, remember, say, listed):
