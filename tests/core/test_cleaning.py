@@ -51,6 +51,19 @@ SECRETS = [
     "a senha é FAKE12345",
     "token: password=FAKE12345",
     "**Password:** FAKE-hunter2",
+    "API_KEY_PROD=FAKE12345",
+    "MY_SECRET_VALUE=FAKE12345",
+    "the password for the staging db is FAKE12345",
+    "a senha do banco é FAKE12345",
+    "gh auth login --token FAKE12345",
+    "--api-key FAKE12345",
+    "mysql -u root -pFAKEpass shop",
+    "sshpass -p FAKEpass ssh db",
+    "<password>FAKEpass</password>",
+    "Cookie: session=FAKE0123456789; other=FAKE",
+    "Authorization: ApiKey FAKEtoken",
+    f"https://ghp_{FAKE}@example.com/shop",
+    f"sk-ant-abcd\u200d{FAKE}",
     "API_TOKEN=FA\x1b[0mKE\u200b1234567890",
 ]
 
@@ -71,6 +84,10 @@ ORDINARY = [
     "ssh://git@example.com:22/acme/shop and http://localhost:8000/@me",
     "postgres://app:${PASSWORD}@db/shop",
     "TOKEN_PATH=/etc/shop/token and SSH_KEY=~/.ssh/id_ed25519",
+    "SECRET_NAME=prod-db-2 and TOKEN_EXPIRES_AT=2026-01-02T03:04Z and SORT_KEY_FIELD=column12",
+    "mysql -u root -p shop; mysql --port 3306 && mkdir -pv build",
+    "The token for the API is refreshed; the secret of speed is utf8",
+    "JWT_SECRET: required, and Cookie: theme=dark",
     "validação 缓存 👩‍💻 [b]list[str][/b]",
 ]
 
@@ -83,6 +100,10 @@ def test_f39_r30_r31_a_secret_is_masked_alone_and_in_prose(secret, around):
     assert "[REDACTED:" in cleaned
     assert cleaned.endswith("for staging.") == (around != "{}")
     assert clean_text(cleaned) == cleaned
+
+
+def test_a_secret_of_plain_letters_is_told_by_its_name():
+    assert clean_text("JWT_SECRET: mysupersecret") == "JWT_SECRET: [REDACTED:secret]"
 
 
 def test_every_shape_has_a_sample():

@@ -48,17 +48,28 @@ SHAPES = (
         ("hooks.slack.com", "/api/webhooks/"),
         r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]{16,}+)",
     ),
-    Shape("password", ("@",), r"://[^\s:/@]{0,200}+:(?![$<{\[])(?P<secret>[^\s/]{1,200})@"),
+    Shape("password", ("@",), r"://(?!\[REDACTED:)[^\s:/@]{0,200}+:(?![$<{\[])(?P<secret>[^\s/]{1,200})@"),
     Shape(
         "password",
         ("curl ",),
         r"\s(?:-u|--user)[ =]['\"]?[^\s:]{1,100}+:(?![$<{\[])(?P<secret>[^\s'\"]++)",
     ),
     Shape(
+        "password",
+        ("mysql", "mariadb", "sshpass"),
+        r"\b(?:(?:mysql|mariadb)[^\n|;&]{0,200}? -p|sshpass -p ?)['\"]?(?![$<{\[-])(?P<secret>[^\s'\"]{4,}+)",
+    ),
+    Shape("password", ("</password>",), r"(?i)<password>(?![$<{\[*])(?P<secret>[^<\n]{4,200}+)</password>"),
+    Shape(
+        "cookie",
+        ("cookie: ",),
+        r"(?i)\bcookie: (?P<secret>[\w.-]{1,100}+=(?![$<{\[])[^\s;'\"]{12,}+(?:; [\w.-]++=[^\s;'\"]*+)*+)",
+    ),
+    Shape(
         "authorization",
         ("authorization",),
         r"(?i)authorization\\?['\"]?[ \t]?[:=][ \t]?\\?['\"]?"
-        r"(?:basic|bearer|token) (?P<secret>[\w.~+/=-]{6,}+)",
+        r"(?:basic|bearer|token|apikey) (?P<secret>[\w.~+/=-]{6,}+)",
     ),
     Shape(
         "authorization",
@@ -74,10 +85,16 @@ _ASSIGNMENT = (
     r"(?P<name>(?i:pass(?:word|wd|phrase)|[_-]pass|[_-]pwd|senha|segredo|secret|token|credentials?"
     r"|(?:api|access|secret|private|signing|encryption|master|auth|account|licen[sc]e)"
     r"[ _-]?key(?:_base)?)|_KEY)"
+    # As in `API_KEY_PROD=…` and `the password for staging is …`.
+    r"(?P<qualifier>(?:_[A-Z0-9]{1,20}+){1,3}+| (?:for|of|do|da|de|para)(?: \w{1,30}+){1,3}?(?= (?:is|é) ))?"
     r"(?:\\?['\"`]|\*\*)?(?P<sign>[ \t]{0,8}+(?:=>|:=|:\*\*|[:=])[ \t]{0,8}+|[ ](?:(?:is|é)[ ])?)"
     r"(?:\\?(?P<quote>['\"`])(?P<quoted>(?:(?!\\?(?P=quote)).)++)\\?(?P=quote)"
     # Enough to judge it by. Reading a long value for each name inside it would take quadratic time.
     rf"|(?P<bare>{_BARE}{{1,64}}+))"
+)
+_ABOUT_A_SECRET = (
+    *("_ID", "_NAME", "_FILE", "_PATH", "_DIR", "_URL", "_ARN", "_TYPE", "_HEADER", "_PREFIX", "_VERSION"),
+    *("_TTL", "_AGE", "_EXPIRY", "_AT", "_IN", "_ALGORITHM", "_HASHER", "_SCHEME"),
 )
 _NOT_A_VALUE = ("$", "<", "{", "%", "[", "*", "…", "...", "=", "./", "~/", "http")
 # What code and prose put after a password's name, in place of the password.
@@ -131,8 +148,12 @@ def _is_secret(value: str, assignment: re.Match[str]) -> bool:
     is_password = "pass" in name or name in ("senha", "_pwd")
     if len(value) < 4 or value.startswith(_NOT_A_VALUE) or (value.startswith("/") and value.islower()):
         return False
+    if assignment["qualifier"]:
+        is_name = assignment["qualifier"].endswith(_ABOUT_A_SECRET) or name == "_key" or not sign
+        return not is_name and len(value) >= 8 and _looks_random(value)
     if not sign:
-        return len(value) >= (8 if is_password else 20) and _looks_random(value)
+        is_flag = assignment.string.endswith("-", 0, assignment.start())
+        return len(value) >= (8 if is_password or is_flag else 20) and _looks_random(value)
     if name == "_key" or sign in ("is", "é"):
         return _looks_random(value)
     if assignment["quote"] in ("'", '"'):
@@ -141,6 +162,8 @@ def _is_secret(value: str, assignment: re.Match[str]) -> bool:
         return False
     if _looks_random(value) or (assignment["sign"] == "=" and assignment["name"].isupper()):
         return True
+    if assignment["name"] == "SECRET" and assignment.string.endswith("_", 0, assignment.start()):
+        return value.islower() and len(value) >= 8 and not re.match(_STANDS_IN, value)
     return is_password and not re.match(_STANDS_IN, value) and _reads_as_a_setting(assignment)
 
 
