@@ -129,6 +129,8 @@ def test_a_key_that_is_cut_short_is_masked_to_the_end():
         ("always use tabs \udcb2", "always use tabs \ufffd"),
         ("a <private>b <PRIVATE>c</private> d</private>e", "a e"),
         ("a <priv\x00ate>never closed", "a"),
+        ("Wrap it in `<private>` tags <private>x", "Wrap it in `<private>` tags"),
+        ("a `<private>`b`</private>`", "a ``"),
     ],
 )
 def test_f40_r1_what_can_hide_or_drive_a_terminal_is_dropped(text, cleaned):

@@ -34,11 +34,17 @@ def shorten(text: str, limit: int) -> str:
 
 
 def drop_spans(text: str, tag: str) -> str:
-    """Remove each `<tag>…</tag>`, nested ones too. One that is never closed runs to the end."""
+    """Remove each `<tag>…</tag>`, nested ones too. One that is never closed runs to the end.
+
+    With no closing tag anywhere, one between backticks is only being talked about.
+    """
     if "<" not in text or f"<{tag}" not in text.lower():
         return text
     kept, depth, resume = [], 0, 0
+    is_closed = f"</{tag}" in text.lower()
     for mark in re.finditer(rf"<(/?){tag}(?:\s[^<>\n]{{0,300}})?>", text, re.IGNORECASE):
+        if not is_closed and text.endswith("`", 0, mark.start()) and text.startswith("`", mark.end()):
+            continue
         if not mark[1]:
             if depth == 0:
                 kept.append(text[resume : mark.start()])
