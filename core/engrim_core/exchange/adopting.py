@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import time
 from contextlib import suppress
+from glob import escape, glob
 
 from engrim_core.curation.acting import acting
 from engrim_core.errors import Refusal
@@ -18,10 +20,12 @@ from engrim_core.store.connection import open_read_only
 ENGRIM = Actor("person", "engrim")
 # Judging years of old logs would hold up the first command, and bury the queue.
 _SESSIONS_TO_JUDGE = 20
+_ABANDONED_SECONDS = 600
 
 
 def adopt(engrim_path: str, our_path: str) -> None:
     """Ours appears whole or not at all, so a kill or a second process at the same work does no harm."""
+    _remove_abandoned(our_path)
     unfinished = f"{our_path}.{os.urandom(4).hex()}.tmp"
     try:
         with open_read_only(engrim_path) as engrim, open_store(unfinished, create=True) as store:
@@ -56,6 +60,16 @@ def count_later_records(engrim_path: str, store: Store) -> int:
                 return 0
         return merge_store(store, ENGRIM, GLOBAL, engrim_path, Choices(dry_run=True), None).count("added")
     return 0
+
+
+def _remove_abandoned(our_path: str) -> None:
+    """A host kills a hook that is slow, and each such try would leave most of a store behind."""
+    for unfinished in glob(f"{escape(our_path)}.????????.tmp"):
+        with suppress(OSError):
+            files = glob(f"{escape(unfinished)}*")
+            if max(map(os.path.getmtime, files), default=0) < time.time() - _ABANDONED_SECONDS:
+                for path in files:
+                    os.remove(path)
 
 
 def _copy_memories(engrim: Store, store: Store) -> None:

@@ -1,4 +1,5 @@
 import json
+import os
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -7,7 +8,7 @@ from datetime import datetime
 import pytest
 
 from tests.support.engrim import write_engrim_store
-from tests.support.program import COMMAND, REFERENCE, injected, needs_reference, run_json
+from tests.support.program import COMMAND, REFERENCE, injected, needs_reference, run, run_json
 
 
 @needs_reference
@@ -89,3 +90,13 @@ def test_processes_that_adopt_at_once_share_one_store(home, shop):
     assert [process.wait() for process in adding] == [0] * 4
     assert len(run_json("list")) == 5
     assert not list((home / ".engrim").glob("*.tmp*"))
+
+
+def test_what_a_killed_try_left_is_removed_but_not_one_at_work(home):
+    folder = write_engrim_store(home / ".engrim/memory.db", {"summary": "Money is integer cents"}).parent
+    for name in ("0ld00000.tmp", "0ld00000.tmp-wal", "b0550000.tmp", "b0550000.tmp-wal"):
+        (path := folder / f"memory.curator.db.{name}").touch()
+        if name != "b0550000.tmp-wal":
+            os.utime(path, (1e9, 1e9))
+    run("list")
+    assert {path.name.split(".")[3] for path in folder.glob("*.tmp*")} == {"b0550000"}
