@@ -95,7 +95,8 @@ def use(args):
 
 
 def _wait_for_rest(terminal):
-    """Until the encoder has been through the store, which it does once."""
+    """Past the work that is done once: auto-improve, half a minute in, and the encoder's embedding."""
+    time.sleep(35)
     while True:
         before = terminal.cpu_seconds()
         terminal.settled(3)
