@@ -161,3 +161,10 @@ def test_hooks_that_only_read_create_nothing(home):
     for call in ("hook", "assist", "statusline", "hook --agent gemini --event reset"):
         hook(call, session_id="s", prompt="orders")
     assert [path.name for path in home.iterdir()] == ["shop"]
+
+
+def test_f37_a_session_whose_hooks_name_a_project_goes_there_whoever_reads_its_log(store, shop):
+    log = ClaudeLog(shop).user(RULE)
+    hook("hook -p client --no-sync", session_id=log.session, cwd=str(shop))
+    run("scan", log.path)
+    assert (RULE in run("review", "-p", "client").stdout, RULE in run("review").stdout) == (True, False)

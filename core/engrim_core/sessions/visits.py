@@ -5,7 +5,7 @@ from __future__ import annotations
 from engrim_core import clock
 from engrim_core.errors import Refusal
 from engrim_core.lean import TYPE_CHECKING, NamedTuple
-from engrim_core.projects import save_project
+from engrim_core.projects import get_project, project_of_folder, save_project
 
 if TYPE_CHECKING:
     from engrim_core.records import Project
@@ -46,6 +46,14 @@ def save_visit(store: Store, project: Project, before: Visit, after: Visit) -> N
             )
     except Refusal:
         return
+
+
+def chosen_project(store: Store, agent: str, host_id: str) -> Project | None:
+    """The project that the session's hooks were given by flag or variable, in place of their folder's."""
+    row = store.row("SELECT project_id, cwd FROM visits WHERE agent = ? AND host_id = ?", (agent, host_id))
+    if row is None or (row[1] and project_of_folder(store, row[1]).id == row[0]):
+        return None
+    return get_project(store, row[0])
 
 
 def latest_visits(store: Store, project: Project, limit: int) -> list[Visit]:

@@ -13,7 +13,7 @@ from engrim_core.review.proposing import propose_from_new_turns
 from engrim_core.sessions.cursors import Cursor, load_cursor, save_cursor
 from engrim_core.sessions.excluding import is_excluded
 from engrim_core.sessions.recording import SessionInfo, prepare_turns, record_turns
-from engrim_core.sessions.visits import load_visit
+from engrim_core.sessions.visits import chosen_project, load_visit
 from engrim_hooks.capture import lines
 from engrim_hooks.capture.stamps import cursor_key, file_stamp, has_gap, is_current
 from engrim_hooks.hosts import HOST_NAMES, get_host
@@ -205,6 +205,9 @@ class _LogReading:
     def _project(self) -> Project:
         if self.hints.project:
             return self.hints.project
+        # Otherwise the project would depend on whether a hook or the tailer came to a turn first.
+        if chosen := chosen_project(self.store, self.session.agent, self.session.host_id):
+            return chosen
         cwd = self.session.cwd
         if not cwd and self.hints.agent and not self.reader.names_its_folder:
             raise UnknownProject(f"{self.path} names no project: read it with `scan PATH -p PROJECT`")
