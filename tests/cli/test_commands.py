@@ -61,7 +61,7 @@ def test_global_beats_the_project_and_joins_every_read():
     assert [(row["project"], row["records"], row["active"]) for row in run_json("projects")] == [
         ("__global__", 1, 1)
     ]
-    assert run_json("project")[0]["active"] == 0
+    assert run_json("project") == []
 
 
 def test_edit_changes_only_what_is_given(remember):
