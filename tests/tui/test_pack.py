@@ -26,7 +26,7 @@ async def test_every_memory_left_out_has_its_reason_and_can_be_pinned_in(opened,
     async with opened() as ui:
         await ui.press("3", "G")
         assert len(ui.rows.ids) == 40
-        assert "#1 decision · no room left in the budget" in ui.text
+        assert "#1 · no room left in the budget" in ui.text
         await ui.press("p")
         assert "[PINNED] - #1 Decision number 0" in ui.pane("#main")
         await ui.press("x")
