@@ -116,7 +116,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=("import", "wiki"))
     parser.add_argument("--records", type=int, default=100_000)
-    parser.add_argument("--pages", type=int, nargs="+", default=[200, 2_000, 20_000])
+    parser.add_argument("--pages", type=int, nargs="+", default=[200, 2_000, 10_000])
     args = parser.parse_args()
     if args.part != "wiki":
         measure_import(args.records)

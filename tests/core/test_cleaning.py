@@ -185,3 +185,8 @@ def test_a_cleaned_line_is_one_line_of_valid_text(text):
 @given(st.text(), st.integers(0, 30))
 def test_shortening_keeps_to_the_limit(text, limit):
     assert len(shorten(text, limit)) <= limit
+
+
+def test_a_cleaned_draft_that_is_changed_is_cleaned_again():
+    changed = clean_draft(Draft("Fine"))._replace(summary="API_TOKEN=FAKE1234567890")
+    assert clean_draft(changed).summary == "API_TOKEN=[REDACTED:secret]"

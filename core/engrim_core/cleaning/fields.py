@@ -9,6 +9,7 @@ from engrim_core.records import STATUSES, TYPES, Draft
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from typing import Any
 
 MAX_SUMMARY = 1_000
 MAX_DETAIL = 1_000_000
@@ -17,8 +18,19 @@ MAX_LINK = 2_000
 MAX_ITEMS = 100
 
 
+class _Cleaned(Draft):
+    """A draft that has passed the gate, and need not pass again. Any changed copy is a plain `Draft`."""
+
+    __slots__ = ()
+
+    def _replace(self, **changes: Any) -> Draft:  # type: ignore[override]
+        return Draft(*self)._replace(**changes)
+
+
 def clean_draft(draft: Draft) -> Draft:
     """A draft that is fit to store. A summary too long for its line is kept whole in the detail."""
+    if isinstance(draft, _Cleaned):
+        return draft
     _check_size(len(draft.summary) + len(draft.detail or ""))
     summary = clean_line(draft.summary)
     if not summary:
@@ -26,7 +38,7 @@ def clean_draft(draft: Draft) -> Draft:
     detail = clean_text(draft.detail or "")
     if len(summary) > MAX_SUMMARY:
         detail = f"{clean_text(draft.summary)}\n\n{detail}".strip()
-    return Draft(
+    return _Cleaned(
         summary=shorten(summary, MAX_SUMMARY),
         type=check_type(draft.type),
         detail=detail or None,
