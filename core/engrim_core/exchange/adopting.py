@@ -15,7 +15,7 @@ from engrim_core.projects import exact_project, save_project
 from engrim_core.records import GLOBAL, Actor
 from engrim_core.review.proposing import propose_from_new_turns
 from engrim_core.store import Store, open_store
-from engrim_core.store.connection import open_read_only
+from engrim_core.store.connection import LOG_TO_ADOPT, open_read_only
 
 ENGRIM = Actor("person", "engrim")
 # Judging years of old logs would hold up the first command, and bury the queue.
@@ -24,26 +24,34 @@ _ABANDONED_SECONDS = 600
 
 
 def adopt(engrim_path: str, our_path: str) -> None:
-    """Ours appears whole or not at all, so a kill or a second process at the same work does no harm."""
+    """Copy the memories. Ours appears with all of them or not at all, so a kill or a race does no harm."""
     _remove_abandoned(our_path)
     unfinished = f"{our_path}.{os.urandom(4).hex()}.tmp"
     try:
         with open_read_only(engrim_path) as engrim, open_store(unfinished, create=True) as store:
             _copy_memories(engrim, store)
-            copy_log(engrim, store)
-            store.execute(
-                "UPDATE sessions SET judged_turn_id = last_turn_id"
-                " WHERE id NOT IN (SELECT id FROM sessions ORDER BY last_at DESC LIMIT ?)",
-                (_SESSIONS_TO_JUDGE,),
-            )
-            propose_from_new_turns(store)
-            follow_sessions(store)
+            store.set_meta(LOG_TO_ADOPT, True)
             store.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         _publish(unfinished, our_path)
     finally:
         for suffix in ("", "-wal", "-shm"):
             with suppress(FileNotFoundError):
                 os.remove(unfinished + suffix)
+
+
+def adopt_log(engrim_path: str, store: Store) -> None:
+    """Copy the turns. That can take minutes, so hooks leave it to a caller who can wait."""
+    if os.path.exists(engrim_path):
+        with open_read_only(engrim_path) as engrim:
+            copy_log(engrim, store)
+        store.execute(
+            "UPDATE sessions SET judged_turn_id = last_turn_id, followed_turn_id = last_turn_id"
+            " WHERE id NOT IN (SELECT id FROM sessions ORDER BY last_at DESC LIMIT ?)",
+            (_SESSIONS_TO_JUDGE,),
+        )
+        propose_from_new_turns(store)
+        follow_sessions(store)
+    store.set_meta(LOG_TO_ADOPT, None)
 
 
 def count_later_records(engrim_path: str, store: Store) -> int:

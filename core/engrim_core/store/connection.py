@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 APPLICATION_ID = 0x456E6754  # "EngT"
 SCHEMA_VERSION = 1
 DEFAULT_PATIENCE = 10.0
+LOG_TO_ADOPT = "engrim_log_to_adopt"
 
 
 class Store:
@@ -107,17 +108,20 @@ def open_store(path: str | None = None, *, create: bool = False, patience: float
 
     Without `create`, a missing store reads as an empty one and no file is made.
     """
-    path = locations.store_path(path)
-    if os.path.exists(beside := curator_path(path)):
-        path = beside
+    named = locations.store_path(path)
+    path = beside if os.path.exists(beside := curator_path(named)) else named
     try:
         store = connect(path, patience) if os.path.exists(path) else None
-        if store and _is_current(store):
-            return store
-        # Making, adopting and upgrading are rare, so their code stays off the hook's start-up path.
-        from engrim_core.store.preparing import prepare
+        if not (store and _is_current(store)):
+            # Making, adopting and upgrading are rare, so their code stays off the hook's start-up path.
+            from engrim_core.store.preparing import prepare
 
-        return prepare(path, store, create, patience)
+            store = prepare(path, store, create, patience)
+        if store.path != named and patience >= DEFAULT_PATIENCE and store.meta(LOG_TO_ADOPT):
+            from engrim_core.exchange.adopting import adopt_log
+
+            adopt_log(named, store)
+        return store
     except apsw.Error as error:
         raise explain(error, path) from error
     except OSError as error:

@@ -100,3 +100,12 @@ def test_what_a_killed_try_left_is_removed_but_not_one_at_work(home):
             os.utime(path, (1e9, 1e9))
     run("list")
     assert {path.name.split(".")[3] for path in folder.glob("*.tmp*")} == {"b0550000"}
+
+
+def test_a_hook_adopts_the_memories_and_leaves_the_log_to_the_next_command(home, shop):
+    original = write_engrim_store(home / ".engrim/memory.db", {"project": str(shop), "summary": "Old fact"})
+    with closing(sqlite3.connect(original, isolation_level=None)) as engrim:
+        engrim.execute("INSERT INTO log (project, role, content) VALUES (?, 'user', 'Hello')", (str(shop),))
+    assert "Old fact" in injected("hook")
+    assert run_json("--db", original.with_name("memory.curator.db"), "logs") == []
+    assert [turn["content"] for turn in run_json("logs")] == ["Hello"]
