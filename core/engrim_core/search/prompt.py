@@ -14,11 +14,13 @@ from engrim_core.store.memories import Filter, count_memories
 if TYPE_CHECKING:
     from collections.abc import Collection
 
-    from engrim_core.records import Project
+    from engrim_core.records import Memory, Project
     from engrim_core.search import Hit
     from engrim_core.store import Store
 
 _LONGEST_SUMMARY = 200
+_LONGEST_DETAIL = 240
+_SHORTEST_DETAIL = 40
 
 
 class Verdict(NamedTuple):
@@ -62,7 +64,7 @@ def context_for_prompt(
     needed = min(best - 1, 0) if best > 0 else 0
     body, verdicts = "", []
     for hit in hits:
-        line = f"{layout.opening(hit.memory)}{shorten(layout.inert(hit.memory.summary), _LONGEST_SUMMARY)}\n"
+        line = _line(hit.memory)
         if margins[hit.memory.id] < needed:
             verdicts.append(Verdict(hit, False, "too loosely related"))
         elif hit.memory.id in already_given:
@@ -72,4 +74,21 @@ def context_for_prompt(
         else:
             body += line
             verdicts.append(Verdict(hit, True, "bears on the prompt"))
-    return PromptContext(layout.wrap(body) if body else "", verdicts)
+    given = [verdict.hit.memory for verdict in verdicts if verdict.included]
+    return PromptContext(_with_details(given, budget - len(layout.wrap(body))), verdicts)
+
+
+def _with_details(memories: list[Memory], spare: int) -> str:
+    """Summaries have first claim on the budget. Details get what is left, the best memory's first."""
+    lines = []
+    for memory in memories:
+        lines.append(_line(memory, min(spare, _LONGEST_DETAIL)))
+        spare -= len(lines[-1]) - len(_line(memory))
+    return layout.wrap("".join(lines)) if lines else ""
+
+
+def _line(memory: Memory, room_for_detail: int = 0) -> str:
+    line = layout.opening(memory) + shorten(layout.inert(memory.summary), _LONGEST_SUMMARY)
+    if memory.detail and room_for_detail >= _SHORTEST_DETAIL:
+        line += shorten(f": {layout.inert(memory.detail[: 2 * _LONGEST_DETAIL])}", room_for_detail)
+    return f"{line}\n"

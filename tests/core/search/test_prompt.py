@@ -104,3 +104,16 @@ def test_few_of_the_calibration_prompts_pass_the_gate(either_way, store):
     project = get_project(store, GLOBAL_ID)
     spoken = [prompt for prompt in sections["prompts"] if context_for_prompt(store, project, prompt).text]
     assert len(spoken) <= len(sections["prompts"]) // 10
+
+
+def test_the_detail_follows_the_summary_as_far_as_the_budget_allows(store, project, remember):
+    remember("Deploy procedure", detail="Drain the Kafka consumers first.\n" + "Then wait. " * 100)
+    prompt = "how do we drain the Kafka consumers"
+    assert (
+        "Deploy procedure: Drain the Kafka consumers first. Then"
+        in context_for_prompt(store, project, prompt).text
+    )
+    for budget in range(60, 400, 7):
+        text = context_for_prompt(store, project, prompt, budget=budget).text
+        assert "Deploy procedure" in text
+        assert len(text) <= budget
