@@ -7,14 +7,14 @@ from collections.abc import Sequence
 
 from engrim_core.cleaning.fields import split_list
 from engrim_core.curation import editing
-from engrim_core.curation.adding import add_memory
+from engrim_core.curation.adding import add_memory, writer_at_a_shell
 from engrim_core.curation.merging import merge
 from engrim_core.errors import Refusal
 from engrim_core.exchange import shapes
 from engrim_core.projects import named_project, reading_scope
 from engrim_core.records import CLI, GLOBAL, Draft, Memory
 from engrim_core.store.memories import Filter, count_tags, get_memory
-from engrim_hooks.hosts import canonical_name
+from engrim_hooks.hosts import HOST_NAMES, canonical_name
 from engrim_tui.cli.command import GLOBALLY, ID, IDS, JSON, PROJECT, Call, Group, memory_id, option, switch
 from engrim_tui.cli.output import memory_line, plural, print_json, say, warn
 
@@ -50,8 +50,9 @@ def add(call: Call) -> None:
     origin = canonical_name(args.origin_agent or os.environ.get("ENGRIM_ORIGIN_AGENT", ""))
     tags, links = split_list(args.tags or ""), split_list(args.links or "")
     draft = Draft(args.summary, args.type, args.detail, tags, links, args.source, origin)
+    actor = writer_at_a_shell(call.project, origin if origin in HOST_NAMES else None)
     memory, related = add_memory(
-        call.store, CLI, call.project, draft, status=args.status, pinned=args.pin, supersedes=args.supersede
+        call.store, actor, call.project, draft, status=args.status, pinned=args.pin, supersedes=args.supersede
     )
     if args.json:
         print_json(shapes.record(memory) | {"relation": memory.relation and memory.relation._asdict()})

@@ -192,3 +192,11 @@ def test_bash_completes_commands_under_both_names():
         subprocess.run(["bash"], input=script, capture_output=True, text=True).stdout.split()
         == ["approve"] * 2
     )
+
+
+def test_where_approval_is_required_an_agent_that_names_itself_is_held(configure):
+    configure('approval = "required"')
+    assert (
+        run_json("add", "-t", "fact", "-s", "Refunds are slow", "--agent", "codex")["status"] == "candidate"
+    )
+    assert run_json("add", "-t", "fact", "-s", "Money is cents", "--agent", "user")["status"] == "active"

@@ -9,7 +9,7 @@ from engrim_core.curation.acting import acting, close_older_pointers, retire
 from engrim_core.errors import Refusal
 from engrim_core.health.anchors import anchor_files
 from engrim_core.projects import get_project, reading_scope, save_project
-from engrim_core.records import RESUME_POINTER, Actor, Draft, Memory, Project, Relation, Source
+from engrim_core.records import CLI, RESUME_POINTER, Actor, Draft, Memory, Project, Relation, Source
 from engrim_core.review.relate import find_matches, relation_among
 from engrim_core.settings import load_settings
 from engrim_core.store import Store
@@ -87,6 +87,13 @@ def _absorb_proposals(action: Action, memory: Memory, ids: list[int]) -> None:
     for other in get_memories(action.store, ids) if memory.status == "active" else ():
         if other.status == "candidate" and other.score is not None:
             retire(action, other, memory, merged=True)
+
+
+def writer_at_a_shell(project: Project, named_agent: str | None) -> Actor:
+    """We can't see who types a command. But where approval is required, an agent that says so is believed."""
+    return (
+        Actor("agent", named_agent) if named_agent and load_settings(project).approval == "required" else CLI
+    )
 
 
 def _standing(action: Action, project: Project, status: str, replacing: Memory | None) -> dict[str, Any]:
