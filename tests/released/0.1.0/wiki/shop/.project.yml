@@ -1,0 +1,3 @@
+name: shop
+keys:
+  - wiki:661ca520f4acfb63

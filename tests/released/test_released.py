@@ -1,0 +1,70 @@
+"""What each release stored opens whole in this one."""
+
+import gzip
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from engrim_core.store import open_store
+from tests.released.freeze import SHOP, what_is_stored
+from tests.support.chaos import check_integrity
+from tests.support.program import git, injected, run, run_json
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/expected.json"))
+each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+
+
+def restricted_to(now, then):
+    """`now` without the fields that were added since."""
+    if isinstance(then, dict):
+        return {key: restricted_to(now[key], value) for key, value in then.items()}
+    return [restricted_to(*pair) for pair in zip(now, then, strict=True)] if isinstance(then, list) else now
+
+
+@pytest.fixture
+def expected(release):
+    return json.loads((release / "expected.json").read_text())
+
+
+@pytest.fixture
+def old_store(home, release):
+    (home / ".engrim").mkdir()
+    (home / ".engrim/memory.db").write_bytes(gzip.decompress((release / "memory.db.gz").read_bytes()))
+    with open_store() as store:
+        yield store
+
+
+@each_release
+def test_its_store_opens_whole_and_goes_on_working(old_store, expected):
+    assert restricted_to(what_is_stored(), expected) == expected
+    assert [record["id"] for record in run_json("recall", "-q", "migração", "-p", SHOP)] == [2]
+    assert "PostgreSQL" in injected("hook", "-p", SHOP)
+    assert [handoff["id"] for handoff in run_json("handoff", "--all", "-p", SHOP)] == [1]
+    assert "delete #6" in run("undo").stdout
+    check_integrity(old_store)
+
+
+@each_release
+def test_migrating_its_store_gives_the_schema_of_a_new_one(home, old_store):
+    """This fails when a released migration is edited, instead of a new one being appended."""
+    schema = "SELECT name, sql FROM sqlite_schema ORDER BY name"
+    with open_store(str(home / "new.db"), create=True) as new_store:
+        assert old_store.rows(schema) == new_store.rows(schema)
+
+
+@each_release
+def test_its_wiki_fills_a_new_store(home, release, expected):
+    def in_use(memories):
+        fields = ("uid", "type", "summary", "detail", "tags", "links", "pinned")
+        return sorted(
+            [memory.get(name) for name in fields] for memory in memories if memory["status"] == "active"
+        )
+
+    remote = shutil.copytree(release / "wiki", home / "theirs")
+    for step in (["init"], ["add", "."], ["commit", "-m", "Sync"], ["clone", "--bare", ".", "../remote.git"]):
+        git(*step, cwd=remote)
+    run("wiki", "init", "--remote", home / "remote.git")
+    arrived = [json.loads(line) for line in run("export").stdout.splitlines()]
+    assert in_use(arrived) == in_use(expected["memories"])
