@@ -8,6 +8,7 @@ from engrim_core.records import CLI, Draft, Project, short_name
 from engrim_core.store import open_store
 from engrim_core.wiki.creating import Wishes, init_wiki
 from engrim_core.wiki.layout import is_page
+from engrim_core.wiki.pages import uid_in
 from engrim_core.wiki.syncing import sync_wiki
 from tests.support.exchange import held
 from tests.support.program import git
@@ -54,7 +55,7 @@ class Machine:
         return sorted(path for path in paths if is_page(path.relative_to(self.wiki).as_posix()))
 
     def page(self, memory):
-        [path] = [path for path in self.pages() if f"uid: {memory.uid}" in path.read_text(encoding="utf-8")]
+        [path] = [path for path in self.pages() if uid_in(path.read_bytes()) == memory.uid]
         return path
 
     def edit_page(self, memory, old, new):

@@ -27,7 +27,7 @@ _QUOTED_MARK = re.compile(rf"({_LINK_MARK}\\*)(?=[ \t]*$)", re.MULTILINE)
 _ESCAPED_MARK = re.compile(rf"({_LINK_MARK}\\*)\\(?=[ \t]*$)", re.MULTILINE)
 _UID_LINE = re.compile(r"""^\s*uid *: *["']?([\w-]+)""", re.IGNORECASE | re.MULTILINE)
 _PLAIN = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null)$)[^\W\d][\w./-]*(?::[\w./-]+)*", re.I)
-_NUMBER_LIKE = re.compile(r"[\d_]*(?:e\d+)?|0[bx]\w+")
+_NUMBER_LIKE = re.compile(r"[\d_]*(?:e\d+)?|0b[01_]+|0x\w+")
 _LONGEST_EXTRA = 20_000
 
 

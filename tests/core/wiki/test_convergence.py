@@ -16,6 +16,7 @@ from engrim_core.projects import named_project
 from engrim_core.records import TYPES
 from engrim_core.store import Store
 from engrim_core.wiki import checkout, git
+from engrim_core.wiki.pages import uid_in
 from tests.support.exchange import held, summaries, write
 from tests.support.machines import Machine, bare_repository, settle
 from tests.support.program import ROOT
@@ -90,7 +91,9 @@ def work(machine, rng, word):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_three_stores_reach_one_state(machine, remote, seed):
+def test_three_stores_reach_one_state(machine, remote, seed, monkeypatch):
+    # uids decide names and order, so they are seeded too.
+    monkeypatch.setattr(os, "urandom", random.Random(-seed).randbytes)
     rng, machines = random.Random(seed), [machine() for _ in range(3)]
     for each in machines:
         each.init(remote)
@@ -111,7 +114,7 @@ def test_three_stores_reach_one_state(machine, remote, seed):
 
 
 def has_page(machine, uid):
-    return any(f"uid: {uid}" in path.read_text() for path in machine.pages())
+    return any(uid_in(path.read_bytes()) == uid for path in machine.pages())
 
 
 @pytest.mark.parametrize("seed", SEEDS[:1])
