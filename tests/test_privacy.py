@@ -1,5 +1,8 @@
 import json
 import os
+import subprocess
+import sys
+from importlib.util import find_spec
 
 import pytest
 
@@ -64,3 +67,10 @@ def test_files_are_private_to_their_owner(home, used_everywhere):
     outside_the_wiki = [path for path in our_files(home) if "wiki" not in path.parts]
     folders = [home / ".engrim", home / ".engrim/wiki"]
     assert [path for path in (*outside_the_wiki, *folders) if path.stat().st_mode & 0o077] == []
+
+
+@pytest.mark.skipif(not find_spec("onnxruntime"), reason="needs the contextual extra")
+def test_the_encoders_runtime_starts_no_telemetry(home):
+    script = "from engrim_core.models.contextual import load_runtime; load_runtime()"
+    subprocess.run([sys.executable, "-c", script], check=True)
+    assert [path for path in home.rglob("*") if path.is_file()] == []

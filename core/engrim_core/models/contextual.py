@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,16 +17,23 @@ from engrim_core.models.static import encodable, unit
 _MOST_TOKENS = 256
 
 
+def load_runtime() -> Any:
+    # Merely importing it would otherwise start its telemetry, and leave a device id in the home folder.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime
+
+
 class Encoder:
     """Safe to share between threads, and it leaves the interpreter free while it runs."""
 
     kind = "contextual"
 
     def __init__(self, model: Model, threads: int = 1) -> None:
-        import onnxruntime
-
+        onnxruntime = load_runtime()
         self.name = model.name
-        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 4
