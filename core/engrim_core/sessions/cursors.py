@@ -35,12 +35,6 @@ def save_cursor(store: Store, path: str, cursor: Cursor) -> None:
     )
 
 
-def last_read(store: Store) -> str | None:
-    """When any log last had something new."""
-    moment: str | None = store.value("SELECT max(read_at) FROM log_cursors")
-    return moment
-
-
 def _key(path: str) -> str:
     """A file name need not be valid Unicode."""
     return path.encode(errors="backslashreplace").decode()

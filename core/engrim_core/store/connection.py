@@ -23,7 +23,7 @@ LOG_TO_ADOPT = "engrim_log_to_adopt"
 
 
 class Store:
-    """One connection. It belongs to one thread; `reopen` gives another thread its own."""
+    """One connection. It belongs to one thread; another thread opens its own."""
 
     def __init__(self, connection: apsw.Connection, path: str) -> None:
         self.connection = connection
@@ -37,9 +37,6 @@ class Store:
 
     def close(self) -> None:
         self.connection.close()
-
-    def reopen(self) -> Store:
-        return open_store(self.path, create=self.exists)
 
     @property
     def exists(self) -> bool:

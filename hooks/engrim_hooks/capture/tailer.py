@@ -27,8 +27,7 @@ class Activity(NamedTuple):
     """What the tailer has just done."""
 
     tally: Tally
-    files_left: int  # of the past logs
-    bytes_left: int
+    bytes_left: int  # of the past logs
     problem: str | None = None
 
 
@@ -149,9 +148,9 @@ class Tailer:
         if tally and tally.bytes_read:
             self._enqueue([log._replace(size=max(log.size - tally.bytes_read, 0))])
         if tally or not self._todo:
-            self._report(Activity(tally or Tally(), len(self._todo), self._bytes_left))
+            self._report(Activity(tally or Tally(), self._bytes_left))
 
     def _complain(self, problem: str) -> None:
         if problem not in self._reported:
             self._reported.add(problem)
-            self._report(Activity(Tally(), len(self._todo), self._bytes_left, problem))
+            self._report(Activity(Tally(), self._bytes_left, problem))

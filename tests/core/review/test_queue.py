@@ -12,6 +12,7 @@ from engrim_core.review import finding
 from engrim_core.review.learning import load_taste, reset_learning
 from engrim_core.review.proposing import propose_from_new_turns
 from engrim_core.review.queue import backlog, load_queue
+from engrim_core.store import open_store
 from tests.support.logs import ClaudeLog
 from tests.support.program import injected, run, run_json
 
@@ -120,7 +121,7 @@ def test_many_judges_at_once_queue_each_candidate_once(store, record, listed):
     record(*(f"Never touch table{number} by hand." for number in range(120)))
 
     def judge(_):
-        with store.reopen() as own:
+        with open_store() as own:
             return propose_from_new_turns(own)
 
     with ThreadPoolExecutor(4) as pool:

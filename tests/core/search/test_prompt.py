@@ -8,6 +8,7 @@ from engrim_core.records import CLI, GLOBAL_ID, Draft
 from engrim_core.search.calibration import read_sections
 from engrim_core.search.gate import chance_for, parse_prompt
 from engrim_core.search.prompt import context_for_prompt
+from engrim_core.store import open_store
 from engrim_core.store.deliveries import Recipient, already_delivered, record_delivery
 from tests.support.hooks import hook, told
 
@@ -65,7 +66,7 @@ def test_r21_a_locked_store_neither_holds_the_hook_up_nor_makes_it_repeat(vector
     with store.transaction():
         assert ORDERS in told(hook("assist", session_id="one", prompt=QUESTION))
         assert told(hook("assist", session_id="one", prompt=QUESTION)) == ""
-        with store.reopen() as other:
+        with open_store() as other:
             record_delivery(other, session, "pack", [], fresh_context=True)
         assert ORDERS in told(hook("assist", session_id="one", prompt=QUESTION))
     record_delivery(store, Recipient("codex", "two"), "recall", [memory.id])

@@ -1,0 +1,25 @@
+import os
+
+import pytest
+
+from engrim_hooks.capture import discovery
+from engrim_hooks.capture.scanning import scan
+from tests.support.logs import ClaudeLog
+
+
+def test_a_scan_reads_the_newest_first_shows_progress_and_resumes_after_an_interrupt(store, shop):
+    for day in (2, 3, 1):
+        os.utime(ClaudeLog(shop).user(f"Day {day}.").path, (day * 86_400,) * 2)
+    logs = discovery.logs_in(discovery.known_folders())
+
+    def interrupt(done, total):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        scan(store, logs, progress=interrupt)
+    reported = []
+    assert scan(store, logs, progress=lambda done, total: reported.append(done / total)).tally.turns == 2
+
+    assert store.column("SELECT text FROM turns ORDER BY id") == ["Day 3.", "Day 2.", "Day 1."]
+    assert reported == sorted(reported)
+    assert 0 < reported[0] < reported[-1] == 1
