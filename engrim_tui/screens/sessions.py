@@ -12,6 +12,7 @@ from textual.containers import Container
 from textual.content import Content
 
 from engrim_core.clock import describe_age
+from engrim_core.curation.drafts import resume_edit
 from engrim_core.curation.purging import purge_session
 from engrim_core.errors import Refusal
 from engrim_core.handoffs import Handoff, get_handoff, handoff_of, writing, written_ids
@@ -152,9 +153,8 @@ class SessionsTab(Tab):
         session, turn = self._reading, self.turns.current
         if session is None or turn is None:
             return await super().action_new()
-        return await self.app.push_screen(
-            Editor(await self.app.read(lambda s: edit_from_turn(s, session, turn)))
-        )
+        edit = await self.app.read(lambda store: resume_edit(store, edit_from_turn(store, session, turn)))
+        return await self.app.push_screen(Editor(edit))
 
     async def action_write_handoff(self) -> None:
         from engrim_tui.dialogs.handoff import HandoffForm

@@ -6,6 +6,7 @@ import pytest
 from engrim_core.curation import drafts, editing
 from engrim_core.curation.purging import purge_memories
 from engrim_core.records import CLI
+from tests.support import staging
 from tests.support.program import run, run_json
 
 
@@ -141,3 +142,13 @@ async def test_a_missing_editor_is_a_notice(opened, remember, monkeypatch):
     async with opened() as ui:
         await ui.press("E")
         assert ui.notices[0].startswith("Could not start the editor no-such-editor")
+
+
+async def test_a_memory_begun_from_a_turn_has_a_draft_of_its_own(opened, store, project):
+    staging.converse(store, project, [("user", "Ship on Fridays")])
+    async with opened() as ui:
+        await ui.press("n", *"Use tabs", "escape", "4", "enter", "enter", "escape")
+        await ui.press("enter", *" only", "escape", "enter")
+        assert ui.app.screen.summary.text == "Ship on Fridays only"
+        await ui.press("ctrl+s")
+    assert [edit.edited.summary for edit in drafts.unfinished_edits(store)] == ["Use tabs"]

@@ -20,7 +20,9 @@ from engrim_core.store.revisions import read_fields
 
 BLANK = Draft("", "decision")
 
-_WHICH = "memory_id IS ?1 AND (?1 NOTNULL OR project_id = ?2)"
+_WHOSE = "memory_id IS ?1 AND (?1 NOTNULL OR project_id = ?2)"
+# A project can have several new memories under way, told apart by what each started from.
+_WHICH = f"{_WHOSE} AND (?1 NOTNULL OR base = ?3)"
 
 
 class Edit(NamedTuple):
@@ -44,11 +46,17 @@ class Edit(NamedTuple):
 
 
 def begin_edit(store: Store, project: Project, memory: Memory | None) -> Edit:
-    """The unfinished edit of this memory, or of a new one in `project`; else a fresh one."""
+    """The unfinished edit of this memory, or the last of a new one in `project`; else a fresh one."""
     memory_id, base = (memory.id, draft_of(memory)) if memory else (None, BLANK)
-    kept = _select(store, f"WHERE {_WHICH}", (memory_id, project.id))
+    kept = _select(store, f"WHERE {_WHOSE} ORDER BY rowid DESC", (memory_id, project.id))
     project = get_project(store, memory.project_id) if memory else project
     return kept[0]._replace(project=project) if kept else Edit(project, memory_id, base, base)
+
+
+def resume_edit(store: Store, fresh: Edit) -> Edit:
+    """`fresh`, with what was typed when it was last put by."""
+    kept = _select(store, f"WHERE {_WHICH}", _identity(fresh))
+    return fresh._replace(edited=kept[0].edited) if kept else fresh
 
 
 def unfinished_edits(store: Store) -> list[Edit]:
@@ -74,7 +82,7 @@ def keep_edit(store: Store, edit: Edit) -> Edit:
 
 
 def discard_edit(store: Store, edit: Edit) -> None:
-    store.execute(f"DELETE FROM drafts WHERE {_WHICH}", (edit.memory_id, edit.project.id))
+    store.execute(f"DELETE FROM drafts WHERE {_WHICH}", _identity(edit))
 
 
 def finish_edit(store: Store, actor: Actor, edit: Edit, *, approving: bool = False) -> Memory:
@@ -123,7 +131,11 @@ def typed_list(text: str, before: tuple[str, ...]) -> tuple[str, ...]:
     return before if text.strip() == ", ".join(before) else split_list(text)
 
 
-def _select(store: Store, clauses: str, parameters: tuple[int | None, ...]) -> list[Edit]:
+def _identity(edit: Edit) -> tuple[int | None, int, str]:
+    return edit.memory_id, edit.project.id, _stored(edit.base)
+
+
+def _select(store: Store, clauses: str, parameters: tuple[object, ...]) -> list[Edit]:
     rows = store.rows(f"SELECT project_id, memory_id, base, edited FROM drafts {clauses}", parameters)
     return [
         Edit(get_project(store, project_id), memory_id, Draft(**read_fields(base)), Draft(**read_fields(now)))
