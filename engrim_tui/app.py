@@ -49,6 +49,8 @@ class EngrimApp(Shell):
         self.all_projects = False
         self.backlog = backlog(store, (project.id,))
         self.drafted: set[int | None] = set()
+        self.unsent_handoffs: dict[str, dict[str, str]] = {}  # what was typed, by project name
+        self.last_words: list[str] = []  # for the terminal, once the app has left it
         self.last_said = Content()
         self.guide: Callable[[int], Content] | None = None  # a line under the header
         self.background: Background = Background(self)
@@ -140,8 +142,15 @@ class EngrimApp(Shell):
         self.tab.call_after_refresh(lambda: self.spawn(self._after_first_paint()))
 
     async def action_quit(self) -> None:
-        if keep := getattr(self.screen, "keep", None):
-            await keep()
+        """It quits whatever the state of the store, since the terminal may already be gone."""
+        from engrim_tui.rescuing import rescue
+
+        if before_quitting := getattr(self.screen, "before_quitting", None):
+            await before_quitting()
+        for project, parts in self.unsent_handoffs.items():
+            text = "\n".join(f"{part}: {typed}" for part, typed in parts.items())
+            self.last_words.append(rescue(text, f"the handoff for {project} was not saved"))
+        self.unsent_handoffs.clear()
         self.exit()
 
     def on_unmount(self) -> None:

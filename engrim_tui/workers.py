@@ -48,4 +48,9 @@ class Latest:
         async with self._lock:
             if self._wanted:
                 self._wanted = False
-                await self._job()
+                try:
+                    await self._job()
+                except BaseException:
+                    # Those still waiting must not take this run for one that worked.
+                    self._wanted = True
+                    raise

@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import sys
 
+from engrim_core.cleaning import strip_controls
 from engrim_core.errors import Refusal
 from engrim_core.projects import resolve_project
 from engrim_tui.cli.command import PROJECT, Call, Group
@@ -24,6 +25,8 @@ def tui(call: Call) -> int:
 
     app = EngrimApp(call.store, resolve_project(call.store, call.args.project), call.args.db)
     app.run()
+    for line in app.last_words:
+        print(strip_controls(line), file=sys.stderr)
     return app.return_code or 0
 
 

@@ -17,11 +17,13 @@ from engrim_core.records import TUI, Memory
 from engrim_core.store.memories import Filter, count_tags, find_memory
 from engrim_tui.dialogs.dialog import Dialog
 from engrim_tui.keys import bindings
+from engrim_tui.rescuing import rescue
 from engrim_tui.widgets.document import Document
 from engrim_tui.widgets.fields import TextField, TypeField
 from engrim_tui.widgets.page import Page
 from engrim_tui.widgets.text_box import TextBox, list_completer
 from engrim_tui.wording import WARN, literal, project_name
+from engrim_tui.workers import Latest
 
 if TYPE_CHECKING:
     from engrim_tui.app import EngrimApp
@@ -73,6 +75,8 @@ class Editor(Dialog):
         self._complete = list_completer([])
         self._approving = self._finished = False
         self._timer: Timer | None = None
+        # Against a locked store each try takes seconds, so they must not pile up.
+        self.keep = Latest(self._keep)
 
     @property
     def edit(self) -> Edit:
@@ -113,7 +117,13 @@ class Editor(Dialog):
 
     on_text_area_changed = on_input_changed = on_type_field_changed = _keep_soon
 
-    async def keep(self) -> None:
+    async def before_quitting(self) -> None:
+        try:
+            await self.keep()
+        except Refusal as refusal:
+            self.app.last_words.append(rescue(drafts.as_text(self.edit.edited), str(refusal)))
+
+    async def _keep(self) -> None:
         self._timer = None
         if not self._finished:
             kept = await self.app.write(partial(drafts.keep_edit, edit=self.edit))

@@ -18,7 +18,7 @@ class HandoffForm(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = bindings("open", "save", "next_pane")
 
     def __init__(self) -> None:
-        super().__init__("Handoff for the next session", open="save", next_pane="next field", back="cancel")
+        super().__init__("Handoff for the next session", open="save", next_pane="next field", back="later")
         self.boxes = {
             "goal": TextBox("Goal", hint="what the work is, and where it stands"),
             "next": TextBox("Next step"),
@@ -28,6 +28,23 @@ class HandoffForm(Dialog):
 
     def body(self) -> ComposeResult:
         yield from self.boxes.values()
+
+    def on_mount(self) -> None:
+        for part, typed in self.app.unsent_handoffs.pop(self.app.project.name, {}).items():
+            self.boxes[part].put(typed)
+
+    async def before_quitting(self) -> None:
+        self._put_by()
+
+    async def action_back(self) -> None:
+        if self._put_by():
+            self.app.say(f"Kept what you typed; {self.app.key_for('write_handoff')} goes on with it")
+        await self.close()
+
+    def _put_by(self) -> bool:
+        if typed := {part: box.value for part, box in self.boxes.items() if box.value.strip()}:
+            self.app.unsent_handoffs[self.app.project.name] = typed
+        return bool(typed)
 
     def action_next_pane(self) -> None:
         self.focus_next()

@@ -152,3 +152,27 @@ async def test_a_memory_begun_from_a_turn_has_a_draft_of_its_own(opened, store, 
         assert ui.app.screen.summary.text == "Ship on Fridays only"
         await ui.press("ctrl+s")
     assert [edit.edited.summary for edit in drafts.unfinished_edits(store)] == ["Use tabs"]
+
+
+async def test_quitting_on_a_store_that_takes_no_write_leaves_the_edit_in_a_file(opened, remember, home):
+    remember("Use tabs")
+    async with opened() as ui:
+        await ui.press("e")
+        await ui.app.write(lambda store: store.execute("PRAGMA query_only = ON"))
+        await ui.press(*" always", "escape")
+        assert "read-only" in ui.notices[0]
+        assert ui.app.screen.summary.text == "Use tabs always"
+        await ui.press("ctrl+c")
+        await ui.soon(lambda: ui.app.return_code == 0)
+    (rescued,) = home.glob(".engrim/unsaved-*.md")
+    assert "summary: Use tabs always" in rescued.read_text()
+    assert ui.app.last_words[0].endswith(str(rescued))
+
+
+async def test_a_handoff_being_typed_survives_esc_and_quitting(opened, remember, home):
+    remember("Use tabs")
+    async with opened() as ui:
+        await ui.press("4", "w", *"Finish", "escape", "w", *" the cart", "ctrl+c")
+        await ui.soon(lambda: ui.app.return_code == 0)
+    (rescued,) = home.glob(".engrim/unsaved-*.md")
+    assert rescued.read_text() == "goal: Finish the cart\n"
