@@ -49,6 +49,8 @@ class JoiningTab(CuratingTab):
             await self.apply(
                 f"Merged {{}} into #{keep}", lambda store, ids: merge(store, TUI, keep, ids), others
             )
+            # Left selected, the one that stays would be swept into the next merge.
+            self.rows.select(set())
 
         memories = await self.app.read(lambda store: get_memories(store, ids[:200]))
         if len(memories) > 1:

@@ -196,3 +196,10 @@ async def test_r26_four_writers_lose_nothing_and_show_without_a_key(opened, stor
         await ui.until("of 400")
         assert not ui.notices
     assert count_memories(store, (project.id,)) == 400
+
+
+async def test_one_merge_after_another_keeps_the_groups_apart(opened, remember):
+    ids = [remember(summary).id for summary in ("Use tabs", "Indent by tabs", "Port 80", "Serve on 80")]
+    async with opened() as ui:
+        await ui.press("space", "space", "m", "enter", "space", "space", "m", "enter")
+        assert ui.rows.ids == [ids[3], ids[1]]
