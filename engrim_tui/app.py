@@ -18,7 +18,7 @@ from engrim_core.records import Project
 from engrim_core.review.queue import Backlog, backlog
 from engrim_core.settings import load_settings
 from engrim_core.store import Store
-from engrim_tui.background import Background
+from engrim_tui.background import Background, Progress
 from engrim_tui.screens import TABS, make_tab
 from engrim_tui.screens.tab import Tab
 from engrim_tui.shell import Shell
@@ -88,10 +88,20 @@ class EngrimApp(Shell):
         self, job: Callable[[Store], T], then: Callable[[T], None], *, working: str = "saving…"
     ) -> None:
         """Write, show the store as that left it, and call `then`. A refusal becomes a notice."""
-        written = self.write(job)
+        progress = Progress(self.background, working)
+        report = self.background.from_thread(progress.advance)
+
+        def watched(store: Store) -> T:
+            store.on_progress = report
+            try:
+                return job(store)
+            finally:
+                store.on_progress = None
+
+        written = self.write(watched)
 
         async def finish() -> None:
-            with self.background.working(working):
+            with progress:
                 result = await written
             await self.reload()
             then(result)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import contextvars
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -95,16 +95,8 @@ class Background:
         if self.progress.get(job) != before:
             self._app.refresh_frame()
 
-    @contextmanager
-    def working(self, label: str) -> Iterator[None]:
-        """Show the label once the work has taken long enough to notice."""
-        job = object()
-        timer = asyncio.get_running_loop().call_later(_WORTH_SHOWING_SECONDS, self.show, job, label)
-        try:
-            yield
-        finally:
-            timer.cancel()
-            self.show(job, None)
+    def working(self, label: str) -> Progress:
+        return Progress(self, label)
 
     def describe_capture(self) -> str:
         if self.tailer is None:
@@ -126,3 +118,26 @@ class Background:
         elif "logs" in self.progress:
             self.show("logs", None)
             self._app.spawn(self._app.reload())
+
+
+class Progress:
+    """Around a piece of work: its label, once it has taken long enough to notice, and how far it is."""
+
+    def __init__(self, background: Background, label: str) -> None:
+        self._background, self._label = background, label
+        self._part: float | None = None
+
+    def __enter__(self) -> None:
+        self._timer = asyncio.get_running_loop().call_later(_WORTH_SHOWING_SECONDS, self._show)
+
+    def __exit__(self, *_: object) -> None:
+        self._timer.cancel()
+        self._background.show(self, None)
+
+    def advance(self, part: float) -> None:
+        self._part = part
+        if self in self._background.progress:
+            self._show()
+
+    def _show(self) -> None:
+        self._background.show(self, self._label, self._part)

@@ -125,10 +125,18 @@ class Tab(Screen[None]):
             self.focus_next()
 
     async def action_undo(self) -> None:
-        await self.app.change(lambda store: history.undo(store, TUI), partial(self._stepped, "Undid", "redo"))
+        await self.app.change(
+            lambda store: history.undo(store, TUI),
+            partial(self._stepped, "Undid", "redo"),
+            working="undoing…",
+        )
 
     async def action_redo(self) -> None:
-        await self.app.change(lambda store: history.redo(store, TUI), partial(self._stepped, "Redid", "undo"))
+        await self.app.change(
+            lambda store: history.redo(store, TUI),
+            partial(self._stepped, "Redid", "undo"),
+            working="redoing…",
+        )
 
     def _stepped(self, verb: str, opposite: str, step: history.Step) -> None:
         self.app.say(f"{verb}: {step.describe()}", opposite)

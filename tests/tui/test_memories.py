@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import threading
 
 from engrim_core.curation import editing
 from engrim_core.curation.acting import acting
@@ -9,6 +10,7 @@ from engrim_core.projects import named_project, save_project
 from engrim_core.records import CLI, Actor, Draft
 from engrim_core.search import search
 from engrim_core.store.memories import Filter, count_memories, find_memory
+from engrim_core.store.revisions import Action
 
 
 async def test_search_narrows_as_you_type_and_marks_the_matches(opened, remember):
@@ -203,3 +205,24 @@ async def test_one_merge_after_another_keeps_the_groups_apart(opened, remember):
     async with opened() as ui:
         await ui.press("space", "space", "m", "enter", "space", "space", "m", "enter")
         assert ui.rows.ids == [ids[3], ids[1]]
+
+
+async def test_a_bulk_change_and_its_undo_show_how_far_they_are(opened, remember, monkeypatch):
+    for number in range(50):
+        last = remember(f"Note {number}")
+    halfway, update, seen = last.id - 25, Action.update, threading.Semaphore(0)
+
+    def held(action, memory, **fields):
+        if memory.id == halfway + (action.verb == "undo"):
+            seen.acquire(timeout=60)
+        return update(action, memory, **fields)
+
+    monkeypatch.setattr(Action, "update", held)
+    async with opened() as ui:
+        await ui.press("ctrl+a")
+        for key, label in (("p", "changing 50 memories…"), ("u", "undoing…")):
+            ui.send(key)
+            await ui.soon(f"{label} ━━━━━───── 50%")
+            seen.release()
+            await ui.rest()
+            assert "50%" not in ui.text

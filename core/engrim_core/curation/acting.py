@@ -13,9 +13,14 @@ from engrim_core.store.revisions import Action
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
+    from typing import TypeVar
 
     from engrim_core.records import Actor, Memory
     from engrim_core.store import Store
+
+    T = TypeVar("T")
+
+_REPORT_EVERY = 25
 
 
 @contextmanager
@@ -37,6 +42,18 @@ def load_all(store: Store, ids: Sequence[int]) -> list[Memory]:
     unique = list(dict.fromkeys(ids))
     found = get_memories(store, unique)
     return found if len(found) == len(unique) else [get_memory(store, memory_id) for memory_id in unique]
+
+
+def load_each(store: Store, ids: Sequence[int]) -> Iterator[Memory]:
+    """`load_all`, for a change that goes through them one by one and reports its progress."""
+    return reporting_progress(store, load_all(store, ids))
+
+
+def reporting_progress(store: Store, items: Sequence[T]) -> Iterator[T]:
+    for done, item in enumerate(items):
+        if store.on_progress and done and done % _REPORT_EVERY == 0:
+            store.on_progress(done / len(items))
+        yield item
 
 
 def close_older_pointers(action: Action, memory: Memory) -> None:

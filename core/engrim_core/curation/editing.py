@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from engrim_core.cleaning.fields import check_status, check_type, clean_tags
-from engrim_core.curation.acting import acting, close_older_pointers, load_all, require_person
+from engrim_core.curation.acting import acting, close_older_pointers, load_all, load_each, require_person
 from engrim_core.curation.adding import add_memory, agents_may_change
 from engrim_core.curation.settling import activate
 from engrim_core.errors import EditConflict
@@ -110,7 +110,7 @@ def set_status(store: Store, actor: Actor, ids: Sequence[int], status: str) -> l
     require_person(actor, "retire or revive")
     status = check_status(status, ("active", *RETIRED))
     with acting(store, actor, f"mark {status}") as action:
-        for memory in load_all(store, ids):
+        for memory in load_each(store, ids):
             if status == "active":
                 activate(action, memory)
             else:
@@ -123,4 +123,4 @@ def _change_each(
 ) -> list[Memory]:
     require_person(actor, verb.split()[0])
     with acting(store, actor, verb) as action:
-        return [action.update(memory, **fields(memory)) for memory in load_all(store, ids)]
+        return [action.update(memory, **fields(memory)) for memory in load_each(store, ids)]

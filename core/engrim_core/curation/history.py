@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from engrim_core.curation.acting import acting, require_person
+from engrim_core.curation.acting import acting, reporting_progress, require_person
 from engrim_core.curation.batching import in_batches
 from engrim_core.curation.editing import draft_of
 from engrim_core.errors import Refusal
@@ -111,7 +111,7 @@ def _replay(store: Store, actor: Actor, verb: str, which_action: str) -> Step:
         rows = store.rows(
             "SELECT memory_id, before, after FROM revisions WHERE action_id = ? ORDER BY id", (action_id,)
         )
-        ordered = rows[::-1] if backwards else rows
+        ordered = reporting_progress(store, rows[::-1] if backwards else rows)
         if len(rows) <= _AT_ONCE:
             for row in ordered:
                 replay_one(row)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from engrim_core.curation.acting import acting, load_all, require_person, retire
+from engrim_core.curation.acting import acting, load_all, reporting_progress, require_person, retire
 from engrim_core.curation.settling import activate
 from engrim_core.errors import Refusal
 from engrim_core.records import Actor, Memory
@@ -28,7 +28,7 @@ def merge(store: Store, actor: Actor, keep: int, others: Sequence[int]) -> Memor
             links=(*kept.links, *(link for memory in absorbed for link in memory.links)),
         )
         kept = activate(action, kept)
-        for memory in absorbed:
+        for memory in reporting_progress(store, absorbed):
             retire(action, memory, kept, merged=True)
     return get_memory(store, keep)
 

@@ -4,7 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from engrim_core.curation.acting import acting, close_older_pointers, load_all, require_person, retire
+from engrim_core.curation.acting import (
+    acting,
+    close_older_pointers,
+    load_each,
+    require_person,
+    retire,
+)
 from engrim_core.errors import Refusal
 from engrim_core.health.anchors import anchor_files
 from engrim_core.projects import get_project
@@ -28,7 +34,7 @@ def approve(
     if (supersede or edited) and len(set(ids)) != 1:
         raise Refusal("only one memory can be reworded or replace another: approve it on its own")
     with acting(store, actor, "supersede" if supersede else "approve") as action:
-        for memory in load_all(store, ids):
+        for memory in load_each(store, ids):
             if edited:
                 memory = action.update(memory, **edited._asdict())
             if as_global:
@@ -45,7 +51,7 @@ def reject(store: Store, actor: Actor, ids: Sequence[int], reason: str | None = 
     """Keep memories out of use. They stay in the store, so that they are not proposed again."""
     require_person(actor, "reject")
     with acting(store, actor, "reject") as action:
-        for memory in load_all(store, ids):
+        for memory in load_each(store, ids):
             if not (memory.waiting or memory.stale) and memory.status != "rejected":
                 state = "approved" if memory.status == "active" else memory.status
                 raise Refusal(f"#{memory.id} is {state}, not in the queue: use `delete` or `supersede`")

@@ -13,7 +13,7 @@ from engrim_core.errors import Refusal, StoreBusy
 from engrim_core.lean import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Callable, Iterator, Sequence
     from typing import Any
 
 APPLICATION_ID = 0x456E6754  # "EngT"
@@ -28,6 +28,7 @@ class Store:
     def __init__(self, connection: apsw.Connection, path: str) -> None:
         self.connection = connection
         self.path = path
+        self.on_progress: Callable[[float], None] | None = None  # told the part of a bulk change that is done
 
     def __enter__(self) -> Store:
         return self
