@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import os
 import signal
+import time
 import traceback
 from collections.abc import Awaitable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
@@ -36,6 +37,7 @@ class Shell(App[None]):
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.failures: list[Exception] = []  # those that nobody expected
         self.pending: set[asyncio.Task[None]] = set()
+        self.last_key_at = float("-inf")
         self.animation_level = "none"
         self._remapped = {name: value for name, value in settings.keys.items() if name in keys.KEYS}
         self._problems = list(settings.problems)
@@ -94,6 +96,8 @@ class Shell(App[None]):
 
     async def on_event(self, event: events.Event) -> None:
         typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
+        if typed:
+            self.last_key_at = time.monotonic()
         await super().on_event(event)
         # Let a text box take this key before the next is read, which may be the Enter that submits it.
         if typed and self.screen_stack and self.focused:

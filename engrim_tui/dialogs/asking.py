@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, ClassVar
 
@@ -18,6 +19,8 @@ from engrim_tui.wording import MUTED, literal
 
 if TYPE_CHECKING:
     from engrim_tui.app import EngrimApp
+
+_LULL_SECONDS = 1.0
 
 
 class Question(Dialog):
@@ -80,9 +83,9 @@ class Confirmation(Report):
         self._then = then
 
     async def ask_when_free(self, app: EngrimApp) -> None:
-        """For a question that nobody asked for: a `y` that is meant for a text box must not answer it."""
-        if len(app.screen_stack) > 1 or app.tab.typing:
-            app.set_timer(1, lambda: app.spawn(self.ask_when_free(app)))
+        """For a question that nobody asked for: a `y` that is meant for something else must not answer it."""
+        if len(app.screen_stack) > 1 or app.tab.typing or time.monotonic() < app.last_key_at + _LULL_SECONDS:
+            app.set_timer(_LULL_SECONDS, lambda: app.spawn(self.ask_when_free(app)))
         else:
             await app.push_screen(self)
 

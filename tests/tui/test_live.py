@@ -11,6 +11,7 @@ from engrim_hooks.capture import consent
 from engrim_hooks.setup import offering
 from engrim_hooks.setup.status import agent_status
 from engrim_tui.demo import open_demo
+from engrim_tui.dialogs import asking
 from tests.support.driving import driving
 from tests.support.logs import ClaudeLog
 
@@ -111,3 +112,13 @@ async def test_the_demo_shows_its_story_and_leaves_nothing_behind(home, monkeypa
     assert not os.path.exists(folder)
     assert [path for path in home.rglob("*") if "models" not in path.parts and path.is_file()] == []
     assert os.environ["ENGRIM_DB"] == str(home / "mine.db")
+
+
+async def test_a_held_yes_to_past_logs_does_not_connect_the_agents(opened, shop, monkeypatch):
+    monkeypatch.setattr(asking, "_LULL_SECONDS", 600)
+    ClaudeLog(shop).user(DECISION, timestamp=clock.ago(600))
+    async with opened(live=True) as ui:
+        await ui.until("Read past logs?")
+        await ui.press("y")
+        await ui.press("y")
+        assert agent_status("claude-code").state == "unwired"
