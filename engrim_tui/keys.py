@@ -5,11 +5,11 @@ The key bar, the help and the palette are all built from the bindings that come 
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from textual.binding import Binding, BindingType
-from textual.keys import format_key
+from textual.keys import Keys, format_key
 
 from engrim_tui.screens import TABS
 
@@ -111,6 +111,8 @@ TOPICS: dict[str, dict[str, Key]] = {
 KEYS = {name: key for topic in TOPICS.values() for name, key in topic.items()}
 TOPIC_OF = {name: title for title, topic in TOPICS.items() for name in topic}
 
+_NAMED_KEYS = {key.value for key in Keys}
+_MODIFIERS = {"ctrl", "shift", "alt", "meta", "super", "hyper"}
 _SPELLINGS = {"escape": "esc", "enter": "enter", "pagedown": "pgdn", "pageup": "pgup", "delete": "del"}
 
 
@@ -126,6 +128,28 @@ def action_of(name: str) -> str:
 def spell(key: str) -> str:
     """A key as it is printed on the keyboard."""
     return _SPELLINGS.get(key) or format_key(key)
+
+
+def unknown_key(chosen: str) -> str | None:
+    """The first of these keys that no keyboard sends."""
+    for key in map(str.strip, chosen.split(",")):
+        *modifiers, last = [key] if len(key) == 1 else key.split("+")
+        known = len(last) == 1 or last in _NAMED_KEYS or len(format_key(last)) == 1
+        if key and not (known and set(modifiers) <= _MODIFIERS):
+            return key
+    return None
+
+
+def clashes(remapped: Mapping[str, str]) -> Iterator[tuple[str, str, str]]:
+    """Each key that a remapping makes two actions share on one screen, with their ids."""
+    for name in remapped:
+        for other in KEYS:
+            topics = {TOPIC_OF[name], TOPIC_OF[other]}
+            apart = len(topics) > 1 and ("Dialogs" in topics or topics <= set(TABS))
+            if not apart and (other not in remapped or name < other):
+                shared = set(keys_for(name, remapped)) & set(keys_for(other, remapped))
+                by_design = set(keys_for(name, {})) & set(keys_for(other, {}))
+                yield from ((key, name, other) for key in sorted(shared - by_design))
 
 
 def keys_for(name: str, remapped: Mapping[str, str]) -> list[str]:

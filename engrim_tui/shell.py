@@ -44,6 +44,14 @@ class Shell(App[None]):
         self._problems += [
             f"[keys] has no action '{n}': docs/tui.md lists them" for n in settings.keys if n not in keys.KEYS
         ]
+        for name, chosen in list(self._remapped.items()):
+            if unknown := keys.unknown_key(chosen):
+                self._problems.append(f"[keys] {name}: '{unknown}' is no key. Write it as in x, ctrl+x or f2")
+                del self._remapped[name]
+        self._problems += [
+            f"[keys] gives {key} to both {name} and {other}: move one of them"
+            for key, name, other in keys.clashes(self._remapped)
+        ]
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
         if settings.theme not in self.available_themes:

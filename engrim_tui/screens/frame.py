@@ -29,11 +29,11 @@ if TYPE_CHECKING:
 
 
 def header(app: EngrimApp, width: int) -> Content:
+    tabs, states = Content().join(_tab(app, name) for name in TABS).rstrip(), _states(app.backlog)
+    room = min(max(width // 6, 12), max(width - tabs.cell_length - states[-1].cell_length - 2, 4))
     project = brief("all projects" if app.all_projects else project_name(app.project.name), "bold")
-    project = clickable(project.truncate(max(width // 6, 12), ellipsis=True), "app.press('project')")
-    tabs = Content().join(_tab(app, number, name) for number, name in enumerate(TABS, start=1))
+    project = clickable(project.truncate(room, ellipsis=True), "app.press('project')")
     brand = Content.assemble(("engrim", "bold $text-primary"), (" · ", MUTED))
-    states = _states(app.backlog)
     for left in (Content.assemble(brand, project, "  ", tabs), Content.assemble(project, " ", tabs)):
         for state in states:
             if left.cell_length + state.cell_length < width:
@@ -68,12 +68,13 @@ def key_bar(app: EngrimApp, names: Sequence[str | tuple[str, str]], width: int) 
     return spread(left.rstrip(), right, width)
 
 
-def _tab(app: EngrimApp, number: int, name: str) -> Content:
+def _tab(app: EngrimApp, name: str) -> Content:
+    key = app.key_for(f"show_{name.lower()}")
     waiting = f" {_counted(app.waiting)}" if name == "Review" and app.waiting else ""
     if app.current_mode == name.lower():
-        label = Content.styled(f"[{number} {name}{waiting}]", "bold $text-primary on $primary 18%")
+        label = Content.styled(f"[{key} {name}{waiting}]", "bold $text-primary on $primary 18%")
     else:
-        label = Content.assemble((f" {number} ", MUTED), name, (f"{waiting} ", KEY))
+        label = Content.assemble((f" {key} ", MUTED), name, (f"{waiting} ", KEY))
     return clickable(label + " ", f"app.press('show_{name.lower()}')")
 
 

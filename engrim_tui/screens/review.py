@@ -186,7 +186,7 @@ class ReviewTab(JoiningTab):
             Content.styled("✓ Nothing to review", GOOD),
             heard,
             self.app.background.describe_capture(),
-            show_memories="memories",
+            show_memories="to browse",
             new="write one",
             all_projects=other,
         )

@@ -8,6 +8,7 @@ from engrim_tui.app import EngrimApp
 from engrim_tui.dialogs.help import bound_names
 from engrim_tui.keys import KEYS, TOPIC_OF
 from engrim_tui.screens import TABS
+from tests.support import staging
 from tests.support.driving import driving
 from tests.support.program import ROOT, run
 
@@ -156,3 +157,24 @@ async def test_repainting_only_what_changed_leaves_nothing_stale(opened, remembe
                 widget.refresh()
             await ui.rest()
             assert ui.app.screen._compositor.render_strips() == drawn, key
+
+
+async def test_a_remapping_that_cannot_work_is_reported(opened, remember, configure, now):
+    configure('[keys]\npin = "control-p"\ntag = "e"\nshow_pack = "f3"\nsort = "ctrl+slash,alt+o,+"')
+    memory = remember("Use tabs")
+    async with opened() as ui:
+        await ui.press("p")
+        assert now(memory).pinned
+        assert "f3 Pack" in ui.lines[0]
+        assert [notice.split(":")[0] for notice in ui.notices] == [
+            "[keys] pin",
+            "[keys] gives e to both tag and edit",
+        ]
+
+
+async def test_at_80_columns_a_long_project_name_gives_way_to_the_tabs(opened, store):
+    project = save_project(store, named_project(store, "a project with a long name"))
+    for number in range(10):
+        staging.propose(store, project, f"Note {number}")
+    async with opened((80, 24), project=project) as ui:
+        assert ui.lines[0].split()[-4:] == ["5", "Health", "●", "10"]

@@ -6,8 +6,8 @@ import pytest
 from engrim_core.curation import drafts, editing
 from engrim_core.curation.purging import purge_memories
 from engrim_core.records import CLI
-from tests.support import staging
 from tests.support.program import run, run_json
+from tests.support.sessions import converse
 
 
 def change(store, memory, **fields):
@@ -145,7 +145,7 @@ async def test_a_missing_editor_is_a_notice(opened, remember, monkeypatch):
 
 
 async def test_a_memory_begun_from_a_turn_has_a_draft_of_its_own(opened, store, project):
-    staging.converse(store, project, [("user", "Ship on Fridays")])
+    converse(store, project, "Ship on Fridays")
     async with opened() as ui:
         await ui.press("n", *"Use tabs", "escape", "4", "enter", "enter", "escape")
         await ui.press("enter", *" only", "escape", "enter")
