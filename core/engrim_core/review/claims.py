@@ -9,7 +9,7 @@ from engrim_core.lean import NamedTuple
 from engrim_core.review.language import table, tokens, word_set
 from engrim_core.review.names import RIVALS, SPELLINGS
 
-_LONGEST = 1_000
+LONGEST_READ = 1_000
 
 # Words that a restatement may add or leave out freely.
 _LIGHT = word_set("""
@@ -19,7 +19,7 @@ _LIGHT = word_set("""
     chosen agreed settled opted picked adopt adopted use uses using used always ever remember rule make sure
     want wants prefer like think keep keeps kept stay stays stick sticking live lives store stores stored
     storing run runs running get gets got set put all any every each both which again still then back
-    forward note mind turns told said already anymore longer done anything something instead than forget
+    forward note mind turns told said already anymore longer done anything something instead than
     away enable enabled include allow allowed allows permitted turn turned because since otherwise but , ; :
     — ( " = → ! ?
 """)
@@ -43,8 +43,21 @@ _CHOOSES = word_set("use using prefer chose choose go switch adopt decided")
 _LIMITS = table("""
     only solely=only; except unless=except; before=before; after=after; until=until; least minimum=least;
     most maximum=most; more above=more; less fewer below=less; optional may=optional; sometimes=sometimes;
-    first=first; last=last; or=or; up=up; down=down; required mandatory=required
+    first=first; last=last; or=or; up=up; down=down; out outside=out; required mandatory=required
 """)
+_MODALS = table("can allow allows allowed permitted=can; must need needs=must")
+# Everyday verbs that are also tools or HTTP methods.
+_ALSO_NAMES = word_set("get put go make just set")
+# Each word of these is light, but together they deny.
+_IDIOMS = {
+    " not forget ": " remember ", " never forget ": " remember ", " forget about ": " drop ",
+    " forget ": " drop ", " anything but ": " not ", " something instead of ": " not ",
+    " we used to ": " not ", " i used to ": " not ", " done using ": " not ", " done with ": " not ",
+    " keep away from ": " avoid ", " stay away from ": " avoid ", " turns out ": " turns ",
+}  # fmt: skip
+_SIGNS = frozenset("<>%$€£^~#+")
+_PUNCTUATION = word_set("- — – → & : = . ! ? … ...")
+_OPINIONS = word_set("prefer want like think need will would am have decided chose told said")
 
 
 class Word(NamedTuple):
@@ -60,6 +73,8 @@ class Claim(NamedTuple):
     numbers: tuple[str, ...]
     limits: frozenset[str]
     modals: frozenset[str]  # can, must
+    doer: str  # `i` or `you`, where it says who is to act
+    cased: frozenset[str]  # words whose capitals matter: `-D`, `userId`, `10 Mb`
     passive: bool
     chooses: bool  # it opens with a choice (`Use X…`), not with a subject (`X is…`)
 
@@ -69,11 +84,12 @@ class Claim(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def read_claim(text: str) -> Claim:
-    text = text[:_LONGEST].replace("`", "").replace("++", "pp").replace("C#", "Csharp")
+    text = text[:LONGEST_READ].replace("`", "").replace("++", "pp").replace("C#", "Csharp")
     found, names = _plain_tokens(text), _capitalised(text)
+    names |= _ALSO_NAMES & {word for before, word in pairwise(found) if before == "use"}
     words: list[Word] = []
-    numbers, limits = [], {sign for sign in "<>" if sign in text.replace("->", "")}
-    for clause in _clauses(found):
+    numbers, limits = [], _symbols(text)
+    for clause in _with_verdicts(_clauses(found)):
         for token, affirmed, part, after in _read_clause(clause, names):
             if part != "reason" and token in _LIMITS:
                 limits.add(_LIMITS[token])
@@ -86,7 +102,9 @@ def read_claim(text: str) -> Claim:
         tuple(words),
         tuple(numbers),
         frozenset(limits),
-        modals=frozenset(() if "not" in found else ("can", "must")).intersection(found),
+        modals=frozenset(() if "not" in found else (_MODALS[token] for token in found if token in _MODALS)),
+        doer=found[0] if found[:1] in (["i"], ["you"]) and _OPINIONS.isdisjoint(found[:3]) else "",
+        cased=_cased(text),
         passive=any(a in _AUXILIARIES and b.endswith("ed") for a, b in pairwise(found)),
         chooses=not _CHOOSES.isdisjoint(found[:3]),
     )
@@ -108,9 +126,31 @@ def _capitalised(text: str) -> set[str]:
     if text.isupper():
         return set()
     words = (word.strip('.,;:()"!') for before, word in pairwise(text.split()) if before[-1] not in ".:!?")
-    return {
-        word.lower() for word in words if word != word.lower() and word.partition("'")[0] != "I"
-    } - _SHOUTED
+    names = {word.lower() for word in words if word != word.lower() and word.partition("'")[0] != "I"}
+    first = text.partition(" ")[0]
+    return (names - _SHOUTED) | (_ALSO_NAMES & {first.lower()} if first.isupper() else set())
+
+
+def _symbols(text: str) -> set[str]:
+    """Operators, separators and units, which no word carries: `>=`, `;`, `%`."""
+    text = text.replace("->", " ")
+    alone = {word for word in text.split() if not any(map(str.isalnum, word))}
+    return (alone - _PUNCTUATION) | _SIGNS.intersection(text) | {s for s in ("<=", ">=", "!=") if s in text}
+
+
+def _cased(text: str) -> frozenset[str]:
+    words = [word.strip('.,;:()"!') for word in text.split()]
+    return frozenset(
+        word
+        for before, word in pairwise(["", *words])
+        if word.startswith("-")
+        or (
+            not word[1:].islower()
+            and not word.isupper()
+            and SPELLINGS.get(word.lower(), word.lower()) not in RIVALS
+        )
+        or (before[-1:].isdigit() and not word.islower())
+    )
 
 
 def _plain_tokens(text: str) -> list[str]:
@@ -119,9 +159,12 @@ def _plain_tokens(text: str) -> list[str]:
         number = token.rstrip("abcdefghijklmnopqrstuvwxyz") if token[0].isdigit() else token
         if unit := token[len(number) :]:
             plain += [number, "seconds" if unit == "s" else unit]
-        elif token != "out" or plain[-1:] != ["turns"]:
+        else:
             plain.append(token.removesuffix("'s") or token)
-    return [SPELLINGS.get(token, token) for token in plain]
+    said = f" {' '.join(plain)} "
+    for idiom, meaning in _IDIOMS.items():
+        said = said.replace(idiom, meaning)
+    return [SPELLINGS.get(token, token) for token in said.split()]
 
 
 def _clauses(found: list[str]) -> list[list[str]]:
@@ -139,6 +182,18 @@ def _clauses(found: list[str]) -> list[list[str]]:
     return clauses
 
 
+def _with_verdicts(clauses: list[list[str]]) -> list[list[str]]:
+    """A clause that only denies is about its neighbour: `Use Redis: no`, `Rejected: Redis`."""
+    clauses = list(filter(None, clauses))
+    for place, clause in enumerate(clauses):
+        said = set(clause) - _LIGHT
+        is_aside = place == 0 and clause in (["no"], ["not"])  # `No, use Redis`
+        if said and said <= _NEGATORS | _NEGATORS_AFTER and len(clauses) > 1 and not is_aside:
+            other = place - 1 if place else 1
+            clauses[place], clauses[other] = [], [*clauses[other], "dropped"]
+    return clauses
+
+
 def _read_clause(clause: list[str], names: set[str]) -> list[tuple[str, bool, str, str]]:
     """Each word that matters, with whether it is affirmed, its part, and the preposition before it."""
     read: list[tuple[str, bool, str, str]] = []
@@ -149,8 +204,7 @@ def _read_clause(clause: list[str], names: set[str]) -> list[tuple[str, bool, st
         if part != "reason" and _opens_alternative(clause, place):
             part = "alternative"
         elif token in _NEGATORS:
-            # `Don't forget to X` is an order to X.
-            if part != "alternative" and clause[place + 1 : place + 2] != ["forget"]:
+            if part != "alternative":
                 affirmed = not affirmed
                 if before in _AUXILIARIES:  # `X must not be used` denies X too
                     read = [(word, affirmed, its_part, link) for word, _, its_part, link in read]

@@ -7,7 +7,7 @@ lost. So a repeat must agree in every word that matters, and anything close that
 from __future__ import annotations
 
 from engrim_core.lean import TYPE_CHECKING
-from engrim_core.review.claims import read_claim
+from engrim_core.review.claims import LONGEST_READ, read_claim
 from engrim_core.review.names import RIVALS
 
 if TYPE_CHECKING:
@@ -19,12 +19,12 @@ _OPPOSITE_WAYS = ({"from", "to"}, {"from", "into"}, {"from", "in"}, {"on", "with
 
 def compare(new: str, old: str) -> str | None:
     """`duplicates`, `supersedes`, or None if `new` says something else than `old`."""
-    if new.casefold().rstrip(".! ").split() == old.casefold().rstrip(".! ").split():
-        return "duplicates"
     ours, theirs = read_claim(new), read_claim(old)
+    if new.casefold().rstrip(".! ").split() == old.casefold().rstrip(".! ").split():
+        return "supersedes" if _recased(ours, theirs) else "duplicates"
     if _contradicts(ours, theirs):
         return "supersedes"
-    if _repeats(ours, theirs):
+    if _repeats(ours, theirs) and new[LONGEST_READ:] == old[LONGEST_READ:]:
         return "duplicates"
     return "supersedes" if _changes(ours, theirs) else None
 
@@ -100,10 +100,18 @@ def _repeats(new: Claim, old: Claim) -> bool:
 
 
 def _altered(new: Claim, old: Claim) -> bool:
-    """Whether a number, a limit, a `must` or the order of the words has changed."""
+    """Whether a number, a limit, a `must`, who acts, a capital or the order of the words has changed."""
     renumbered = new.numbers and old.numbers and new.numbers != old.numbers
     remoded = new.modals and old.modals and new.modals != old.modals
-    return bool(renumbered or remoded) or new.limits != old.limits or _reordered(new, old)
+    reassigned = new.doer and old.doer and new.doer != old.doer
+    if renumbered or remoded or reassigned:
+        return True
+    return new.limits != old.limits or _recased(new, old) or _reordered(new, old)
+
+
+def _recased(new: Claim, old: Claim) -> bool:
+    ours, theirs = ({word.lower() for word in a.cased - b.cased} for a, b in ((new, old), (old, new)))
+    return not ours.isdisjoint(theirs)
 
 
 def _reordered(new: Claim, old: Claim) -> bool:

@@ -160,6 +160,8 @@ def _without_emphasis(word: str) -> str:
 
 
 def _is_emoji(mark: str) -> bool:
+    if mark in "❌🚫⛔":  # without it, `❌ Use Redis` says the opposite
+        return False
     return "\u2600" <= mark <= "\u27bf" or "\U0001f000" <= mark <= "\U0001faff" or mark in "\ufe0f\u200d⭐⏳"
 
 

@@ -26,6 +26,59 @@ def test_no_labelled_reversal_is_swallowed_and_most_pairs_are_right():
     assert sum(label == verdict for label, verdict, _ in verdicts) > 0.85 * len(pairs)
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        *(
+            ("Use Redis for sessions", denial.format("Redis for sessions"))
+            for denial in (
+                *("Forget {}", "Use anything but {}", "We used to use {}", "We are done using {}"),
+                *("Keep away from {}", "Should we use {}: No", "Rejected: {}", "Avoid: {}", "❌ Use {}"),
+            )
+        ),
+        ("Usar Redis para sessões", "Esqueça o Redis para sessões"),
+        ("Usar Redis para as sessões: sim", "Usar Redis para as sessões: não"),
+        ("Telemetry: on", "Telemetry: off"),
+        ("Require node >= 18", "Require node > 18"),
+        ("Status must be == 200", "Status must be != 200"),
+        ("The fee is $10", "The fee is 10%"),
+        ("Use ; as the CSV separator", "Use , as the CSV separator"),
+        ("Use git branch -d", "Use git branch -D"),
+        ("Use userId as the key", "Use userID as the key"),
+        ("Use make for builds", "Use just for builds"),
+        ("Lint is allowed to fail", "Lint must fail"),
+        ("I run the migrations", "You run the migrations"),
+        ("Opt in to telemetry", "Opt out of telemetry"),
+    ],
+)
+def test_a_reversal_in_small_words_signs_or_capitals_is_offered_as_one(old, new):
+    assert compare(new, old) == "supersedes"
+    assert compare(old, new) != "duplicates"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Sign the tags", "Don't forget to sign the tags"),
+        ("Use Redis for sessions", "No, use Redis for sessions"),
+        ("Use PostgreSQL for orders", "Use PostgreSql for orders"),
+        ("Never push to main", "NEVER push to main!"),
+    ],
+)
+def test_emphasis_and_asides_leave_a_repeat_a_repeat(old, new):
+    assert compare(new, old) == "duplicates"
+
+
+def test_what_differs_beyond_the_part_that_is_read_is_no_repeat():
+    assert compare("Keep the log " * 90 + "for a day", "Keep the log " * 90 + "for ever") != "duplicates"
+
+
+def test_a_no_in_the_question_dialog_reverses_the_memory(remember, say, listed):
+    old = remember("Use Redis for sessions")
+    say(Turn("tool", "Should we use Redis for sessions? → No", "answer"))
+    assert [item.relation for item in listed()] == [("supersedes", old.id)]
+
+
 @given(
     st.sampled_from([old for _, old, _ in load_pairs()]),
     st.sampled_from(["Do not {}", "For 7 days: {}", "Only {}"]),
