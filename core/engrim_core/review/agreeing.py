@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from itertools import groupby
+from itertools import groupby, pairwise, takewhile
 
 from engrim_core.lean import TYPE_CHECKING
 from engrim_core.review.cues import CUES
 from engrim_core.review.features import read_words
 from engrim_core.review.finding import Find
-from engrim_core.review.language import word_set
+from engrim_core.review.language import table, tokens, word_set
+from engrim_core.review.names import RIVALS, SPELLINGS
 from engrim_core.review.replies import agrees, objects
 from engrim_core.review.scale import score_of
 from engrim_core.review.scoring import score_sentences
 from engrim_core.review.sentences import split_sentences
-from engrim_core.review.wording import after_phrase, phrases, plain, without_filler, write_draft
+from engrim_core.review.wording import after_phrase, leans_back, phrases, plain, without_filler, write_draft
 
 if TYPE_CHECKING:
     from engrim_core.records import Turn
@@ -29,14 +30,28 @@ _OFFERS = phrases("""
     sugiro, eu sugiro, proponho, que tal, podemos, devemos, posso, quer que eu, minha recomendação é,
     minha sugestão é, o melhor é, acho melhor, vamos
 """)
-_ADVICE = word_set("recommend suggest propose recommendation suggestion proposal")
+# `The cleanest fix is to…`, `A melhor opção seria…`
+_REMEDIES = word_set("fix option approach solution")
+_WOULD_BE = (" is to ", " would be to ", " é ", " seria ")
+_ADVICE = word_set("recommend suggest propose recommendation suggestion proposal recomendacao sugestao")
 _CHOOSING = word_set("USE SWITCH INSTEAD KEEP DROP DECIDED ALWAYS RULE AVOID")
+_CHOOSING_WORDS = word_set("store storing rather usarmos trocarmos mantermos guardarmos")
+_WOULD_CHOOSE = phrases("eu usaria, eu manteria, eu trocaria, eu guardaria")
+_AGAINST = phrases("against, not")
 # Agreeing to these gets a job done, and settles nothing for later.
 _CHORES = word_set("""
     commit push pr proceed continue start begin next ready check look investigate review rerun try fix now
     first show explain merge kill address addressing tackle
 """)
-_ORDINALS = {"first": "1", "second": "2", "third": "3"}
+_ORDINALS = table("first primeira primeiro=1; second segunda segundo=2; third terceira terceiro=3")
+_OPTION = word_set("option opção opcao approach alternativa")
+_AROUND_A_PICK = _OPTION | word_set("""
+    yes yeah yep ok okay sure let's lets go with do use the one number please sounds good
+    sim beleza pode ser vamos vai com de na a o
+""")
+_LABELS = word_set("1 2 3 4 5 b c d")
+_UNPUNCTUATED = str.maketrans(",.!", "   ")
+_MOST_LISTED = 3
 _AGREED = 1.2  # the least margin of a proposal that was agreed to
 _ANSWERED = 1.5
 _CLOSING_SENTENCES = 8
@@ -44,33 +59,41 @@ _CLOSING_SENTENCES = 8
 
 def agreed_proposal(turn: Turn, model: Model | None = None) -> list[Find]:
     """The proposal in an agent's turn that a yes refers to, if it settles something."""
-    best: Find | None = None
-    for sentence in split_sentences(turn.text)[-_CLOSING_SENTENCES:]:
-        if proposal := _proposal(sentence):
-            margin = max((each.margin for each in score_sentences(proposal, "user", model)), default=0.0)
-            draft = write_draft(proposal, "decision")
-            find = Find(turn, sentence.text, draft, score_of(_AGREED + max(margin, 0) / 2))
-            best = find if best is None or find.score > best.score else best
-    return [best] if best else []
+    sentences = split_sentences(turn.text)[-_CLOSING_SENTENCES:]
+    offered = []
+    for place, sentence in enumerate(sentences):
+        advises = not _ADVICE.isdisjoint(read_words(sentence.text))
+        if advises and sentence.text.rstrip("*").endswith(":") and not _lists_options(turn):
+            items = takewhile(lambda each: each.shape == "item", sentences[place + 1 :])
+            firsts = [next(item) for _, item in groupby(items, lambda each: each.line)]
+            listed = [_agreed(turn, each, plain(each.text), model) for each in firsts if _lasts(each.text)]
+            offered.append((True, listed[:_MOST_LISTED]))
+        elif proposal := _proposal(sentence):
+            offered.append((advises, [_agreed(turn, sentence, proposal, model)]))
+    # What was recommended outweighs what merely could be done.
+    ranked = [
+        (advises, finds[0].score, -place, finds) for place, (advises, finds) in enumerate(offered) if finds
+    ]
+    return max(ranked)[-1] if ranked else []
+
+
+def chooses_otherwise(reply: list[str], turn: Turn) -> bool:
+    """Whether a yes goes on to name a tool that the agent did not: `ok, use RabbitMQ`."""
+    if "use" not in reply and "with" not in reply:
+        return False
+    named = RIVALS.keys() & {SPELLINGS.get(word, word) for word in reply}
+    return bool(named) and named.isdisjoint(SPELLINGS.get(word, word) for word in tokens(plain(turn.text)))
 
 
 def chosen_option(turn: Turn, reply: str) -> list[Find]:
     """The item of an agent's list that `option B` or `the second one` picks."""
-    words = [_ORDINALS.get(word, word) for word in reply.lower().replace(",", " ").replace(".", " ").split()]
-    labels = [word for word in words if len(word) == 1 and word in "12345bcd"]
-    labels += (
-        ["a"]
-        if words[-1:] == ["a"] or "option a " in f"{' '.join(words)} ".replace("opção", "option")
-        else []
-    )
-    if len(labels) != 1 or not any(
-        word in turn.text.lower() for word in ("option", "opç", "approach", "alternativ")
-    ):
+    label = _picked_label(reply)
+    if not label or not _lists_options(turn):
         return []
     for _, (sentence, *_rest) in groupby(split_sentences(turn.text), lambda each: each.line):
         line = plain(turn.text[turn.text.rfind("\n", 0, sentence.start) + 1 : sentence.end]).lstrip("#-*• ")
-        named = after_phrase(line, (f"option {labels[0]}", f"opção {labels[0]}"))
-        option = named or (line[2:] if line[:2].lower() in (f"{labels[0]}.", f"{labels[0]})") else "")
+        named = after_phrase(line, (f"option {label}", f"opção {label}"))
+        option = named or (line[2:] if line[:2].lower() in (f"{label}.", f"{label})") else "")
         if len(option.split()) >= 2 and not sentence.asks:
             draft = write_draft(_without_advice(option.lstrip(" :.—–-")), "decision")
             is_chore = not (_CHORES | {"run"}).isdisjoint(read_words(draft.summary)[:1])
@@ -95,22 +118,59 @@ def answered_question(turn: Turn) -> list[Find]:
     return [Find(turn, turn.text[:1000], write_draft(said, "decision"), score_of(_ANSWERED))]
 
 
+def _agreed(turn: Turn, sentence: Sentence, proposal: str, model: Model | None) -> Find:
+    margin = max((each.margin for each in score_sentences(proposal, "user", model)), default=0.0)
+    return Find(
+        turn, sentence.text, write_draft(proposal, "decision"), score_of(_AGREED + max(margin, 0) / 2)
+    )
+
+
+def _lists_options(turn: Turn) -> bool:
+    return any(word in turn.text.lower() for word in ("option", "opç", "approach", "alternativ"))
+
+
+def _picked_label(reply: str) -> str | None:
+    """The 2 of `option 2` or `a segunda`, but not of `ok, retry 2 times`."""
+    words = [_ORDINALS.get(word, word) for word in reply.lower().translate(_UNPUNCTUATED).split()]
+    labels = []
+    for place, (before, word) in enumerate(pairwise(["", *words])):
+        is_label = word in _LABELS or (word == "a" and (before in _OPTION or place == len(words) - 1))
+        if is_label and (before in _OPTION or set(words) - {word} <= _AROUND_A_PICK):
+            labels.append(word)
+    return labels[0] if len(labels) == 1 else None
+
+
 def _proposal(sentence: Sentence) -> str | None:
     """`Shall I use X for Y?` as `use X for Y`; None for what proposes no lasting choice."""
     text = plain(sentence.text)
+    said = read_words(text)
     clauses = (text, without_filler(text), *(text.partition(mark)[2] for mark in (", so ", ", ", " — ")))
-    rest = next(filter(None, (after_phrase(clause, _OFFERS) for clause in clauses)), "").strip(" :,?.")
-    rest = rest.removeprefix("that ").removeprefix("que ").removeprefix("we ")
-    words = read_words(rest)
-    if (
-        len(words) < 3
-        or "or" in words
-        or not _CHORES.isdisjoint(words[:2])
-        or words[0] in ("be", "not", "also")
-    ):
-        return None
-    chooses = not _CHOOSING.isdisjoint(map(CUES.get, read_words(text))) or words[0] in ("store", "storing")
-    return rest if chooses or not _ADVICE.isdisjoint(read_words(text)) else None
+    rest = next(filter(None, (after_phrase(clause, _OFFERS) for clause in clauses)), "")
+    chooses = not (_CHOOSING.isdisjoint(map(CUES.get, said)) and (_ADVICE | _CHOOSING_WORDS).isdisjoint(said))
+    if not rest and (rest := _remedy(text)):
+        chooses = True
+    rest = rest.strip(" :,?.").removeprefix("that ").removeprefix("que ").removeprefix("we ")
+    if (avoided := after_phrase(rest, _AGAINST)) and avoided.split()[0].endswith("ing"):
+        rest = f"avoid{avoided}"
+    return rest if chooses and _lasts(rest) else None
+
+
+def _remedy(text: str) -> str:
+    if after_phrase(text, _WOULD_CHOOSE):
+        return text
+    for link in _WOULD_BE:
+        subject, _, remedy = text.partition(link)
+        if remedy and len(words := read_words(subject)) <= 4 and not _REMEDIES.isdisjoint(words):
+            return remedy
+    return ""
+
+
+def _lasts(proposal: str) -> bool:
+    """Whether it is one choice that can be understood alone, and no chore."""
+    words = read_words(proposal)
+    if len(words) < 3 or "or" in words or (len(words) < 5 and leans_back(proposal)):
+        return False
+    return _CHORES.isdisjoint(words[:2]) and words[0] not in ("be", "not", "also")
 
 
 def _without_advice(choice: str) -> str:

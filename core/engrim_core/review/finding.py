@@ -55,19 +55,19 @@ def judge(turn: Turn, previous: Turn | None = None, model: Model | None = None) 
     finds = find_in(turn, model, previous)
     if turn.role != "user" or previous is None or previous.role != "assistant":
         return Verdict(finds)
-    reply = read_words(_own_text(turn)[:200])
+    reply = read_words(_own_text(turn)[:200].replace("👍", " yes "))
     if objects(reply):
         return Verdict(finds, previous, _OBJECTED)
     if previous.kind == "plan" and agrees(reply):
         return Verdict(find_in(previous._replace(kind="approved_plan"), model))
     if previous.kind != "prose" or not (agrees(reply) or picks(reply)):
         return Verdict(finds)
-    from engrim_core.review.agreeing import agreed_proposal, chosen_option
+    from engrim_core.review.agreeing import agreed_proposal, chooses_otherwise, chosen_option
 
     if chosen := chosen_option(previous, _own_text(turn)):
         # `Go with option 2` means nothing alone, so it is one more source of the option that it picks.
         return Verdict(chosen + [chosen[0]._replace(turn=turn, quote=find.quote) for find in finds[:1]])
-    if not agrees(reply):
+    if not agrees(reply) or chooses_otherwise(reply, previous):
         return Verdict(finds)
     return Verdict(agreed_proposal(previous, model) + finds, previous, _AGREED)
 

@@ -1,43 +1,48 @@
-"""Whether a user's turn agrees with the one before it, objects to it, or picks from it."""
+"""Whether a user's turn agrees with the one before it, objects to it, or picks from it.
+
+The words are those of `read_words`, so Portuguese arrives half translated: `pode ser` is `can be`.
+"""
 
 from engrim_core.review.language import word_set
 
-_AGREEMENT = word_set("yes ok sure agreed agree approved perfect great exactly lgtm good")
+_AGREEMENT = word_set("yes ok sure agreed agree approved perfect great exactly lgtm good claro fechado blz")
 _GO_AHEAD = (
-    *("do that", "do it", "do this", "go ahead", "go for it", "go with", "sounds good", "sounds right"),
-    *("makes sense", "let's do", "let's go", "i agree", "i like that", "can do", "implement the plan"),
+    *("do that", "do it", "do this", "does this", "go ahead", "go for it", "sounds good", "sounds right"),
+    *("makes sense", "i agree", "i like that", "can do", "can seguir", "manda see", "implement the plan"),
 )
-_RESERVATIONS = word_set("but not no wait instead however ? never except")
+_LEANING = ("go with", "let's do", "let's go")
+# These agree only as the whole reply.
+_BARE = ("can", "can be", "can yes", "this", "this same", "let's", "ta bom", "of acordo", "de acordo")
+_NO_DOUBT = ("no problem", "why not")
+_CONDITIONS = word_set("but wait instead however except")
+_RESERVATIONS = _CONDITIONS | word_set("not no ? never first what why skip forget leave deixa morning")
 _OBJECTIONS = (
-    "no ,",
-    "no !",
-    "nope",
-    "not ,",
-    "wrong",
-    "that is wrong",
-    "that is not",
-    "this is wrong",
-    "do not do",
+    *("no ,", "no !", "nope", "not ,", "not needs", "wrong", "that is wrong", "that is not"),
+    *("this is wrong", "do not do"),
 )
 _LONGEST_ASSENT = 14
+_LONGEST_PICK = 4
 
 
 def agrees(words: list[str]) -> bool:
-    """Whether it is a plain yes."""
-    if not _is_brief_and_sure(words) or "first" in words:
-        return False
-    opening = " ".join(words[1:] if words[0] in ("please", "let's") and len(words) > 2 else words)
-    return words[0] in _AGREEMENT or opening.startswith(_GO_AHEAD)
+    """Whether it is a plain yes, or an outright go-ahead that asks for more besides."""
+    said = " ".join(word for word in words if word not in (",", "!"))
+    for idiom in _NO_DOUBT:
+        said = f"{said} ".replace(f"{idiom} ", "yes ").strip()
+    first, _, rest = said.partition(" ")
+    if first == "yes" and rest.startswith(_GO_AHEAD):
+        return _CONDITIONS.isdisjoint(words) and "first" not in words
+    opening = rest if first in ("please", "let's") and " " in rest else said
+    is_yes = first in _AGREEMENT or said in _BARE or opening.startswith((*_GO_AHEAD, *_LEANING))
+    return is_yes and len(words) <= _LONGEST_ASSENT and _RESERVATIONS.isdisjoint(said.split())
 
 
 def picks(words: list[str]) -> bool:
     """Whether it may do no more than name one of the options that were offered."""
-    return _is_brief_and_sure(words) and (len(words) == 1 or "option" in words or words[-1] == "one")
+    if not 0 < len(words) <= _LONGEST_ASSENT or not _RESERVATIONS.isdisjoint(set(words) - {"first"}):
+        return False
+    return len(words) <= _LONGEST_PICK or "option" in words or words[-1] == "one"
 
 
 def objects(words: list[str]) -> bool:
     return words in (["no"], ["not"]) or " ".join(words[:4]).startswith(_OBJECTIONS)
-
-
-def _is_brief_and_sure(words: list[str]) -> bool:
-    return 0 < len(words) <= _LONGEST_ASSENT and _RESERVATIONS.isdisjoint(words)

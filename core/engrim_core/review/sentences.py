@@ -19,12 +19,13 @@ _OUTPUT_STARTS = (
     *("<", "File \"", "Traceback", "error:", "Error:", "ERROR", "warning:", "WARN", "fatal:"),
     *("INFO", "DEBUG", "npm ERR", "npm WARN", "{", "}"),
     *("remote:", "hint:", "E   ", "FAIL", "PASS", "def ", "import ", "const ", "func ", "return "),
+    *("raise ", "throw new ", "-- ", "SELECT ", "warning[", "error["),
 )  # fmt: skip
 _CODE_ENDS = ("{", "}", ");", "];", "};", "(", "[", "\\", "*/")
 _QUESTIONS = (  # people often leave the mark out
     *("can you ", "can we ", "could you ", "could we ", "should we ", "should i ", "do we ", "do you "),
     *("is there ", "is it ", "is this ", "is that ", "why do", "why is ", "why did", "how do", "how can "),
-    *("what about ", "what if "),
+    *("what about ", "what if ", "será que ", "sera que ", "por que ", "como faço ", "tem como "),
 )
 _BULLETS = ("- ", "* ", "+ ", "• ", "⏺ ", "● ")
 

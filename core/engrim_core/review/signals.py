@@ -26,7 +26,9 @@ _DOUBTS = word_set("if not whether once when until maybe what why how unless sup
 # After `never` or `always` these make a remark, not an order.
 _NOT_AN_ORDER = word_set(
     "mind seen heard been saw had was is the a happy glad good nice thought knew got , !"
+    " fails breaks returns has vi ouvi fiz tive foi deu acontece aconteceu"
 )
+_PORTUGUESE_PAST = ("ei", "ou", "ava")
 _NOT_REMEMBERED = word_set("when what how why me")
 _WARNINGS = ("gotcha :", "caveat :", "pitfall :", "watch out :", "careful :", "beware", "heads up :")
 _DISCOVERIES = (
@@ -45,6 +47,7 @@ _CHOICES = (
     " went with ",
     " we are switching ",
     " we switched ",
+    " let's of ",  # `vamos de X`
 )
 _TOOL_ORDERS = (
     " use ",
@@ -65,9 +68,11 @@ _SIGNALLING = (
     | SPELLINGS.keys()
     | word_set("""decision never always remember now forward gotcha caveat pitfall watch careful beware heads
         turns cause prefer go going went use switching switched because instead
-        touch ever using avoid found""")
+        touch ever using avoid found unless asking told falei""")
 )
 _OPEN = {("not", "decided"), ("to", "decide"), ("decided", "nothing"), ("never", "mind"), ("not", "sure")}
+_OPEN |= {("out", "why"), ("investigate", "why"), ("descubra", "why"), ("descobrir", "why")}  # `find out why`
+_REMINDERS = (" i told you to ", " i told you not to ", " i already told you to ", " already falei for ")
 _REPORTED = word_set("the it this that a")
 _PAST = word_set("was were had did ran took gave got went saw made")
 
@@ -141,17 +146,22 @@ def _announces_a_gotcha(words: list[str]) -> bool:
 def _announces_a_rule(words: list[str], role: str) -> bool:
     if words[0] in ("never", "always"):
         is_past = words[1].endswith("ed") and not words[1].endswith(("eed", "mbed"))
-        return words[1] not in _NOT_AN_ORDER and not is_past
+        is_past = is_past or (words[1].endswith(_PORTUGUESE_PAST) and words[1] not in ("you", "java"))
+        complains = words[1:4] == ["of", "the", "error"]  # `Sempre dá erro`
+        return not (words[1] in _NOT_AN_ORDER or is_past or complains)
     if role != "user":
         return False
     text = " ".join(words)
     lasting = len(words) > 4 and ("from now on" in text or "going forward" in text)
+    lasting = lasting or (text.startswith("do not ") and ("unless i " in text or "without asking" in text))
     return lasting or (words[0] == "remember" and words[1] not in _NOT_REMEMBERED)
 
 
 def _implied_kind(words: list[str], role: str) -> str | None:
     text = f" {' '.join(words)} "
     if role == "user" and text.startswith(_PREFERENCES) and _FOR_THE_MOMENT.isdisjoint(words[:5]):
+        return "feedback"
+    if role == "user" and text.startswith(_REMINDERS) and _FOR_THE_MOMENT.isdisjoint(words):
         return "feedback"
     if (
         "because" in words[2:-4]
@@ -174,7 +184,7 @@ def _implied_kind(words: list[str], role: str) -> str | None:
         return "decision"
     # Choosing a well-known tool outlasts the task, unless it is `use X to do something`.
     names_a_tool = any(SPELLINGS.get(word, word) in RIVALS for word in words[:8])
-    is_errand = "to" in words and "use" in words
+    is_errand = ("to" in words and "use" in words) or " for run " in text  # `para rodar`
     if text.startswith(_TOOL_ORDERS) and names_a_tool and not is_errand:
         return "decision"
     return "feedback" if role == "user" and text.startswith(_BANS) and len(words) > 3 else None

@@ -41,6 +41,9 @@ def test_f16_plain_statements_are_likely_in_either_language(role, said, kind, su
         ("lembre que o banco de teste é compartilhado", "O banco de teste é compartilhado"),
         ("ok, from now on write the docs in British English", "Write the docs in British English"),
         ("A partir de agora, escreva os commits em inglês.", "Escreva os commits em inglês"),
+        ("Don't add comments unless I ask", "Don't add comments unless I ask"),
+        ("Na verdade vamos de MySQL para os pedidos.", "Vamos de MySQL para os pedidos"),
+        ("I told you to use pnpm instead of npm", "Use pnpm instead of npm"),
         ("I prefer small commits.", "I prefer small commits"),
         ("Actually, make the timeout 60 seconds instead of 30.", "Make the timeout 60 seconds instead of 30"),
         ("Hmm, let's use pnpm instead of npm, please.", "Use pnpm instead of npm"),
@@ -64,6 +67,12 @@ def test_what_the_user_asks_to_be_remembered_is_likely(said, summary):
         "Use python to count the lines in this file",
         "Let me read the router first.",
         "Ainda não decidimos a cor.",
+        "Será que devemos usar Postgres para pedidos",
+        "The checkout test is flaky in CI, figure out why",
+        "Nunca vi esse erro antes",
+        "Sempre dá erro quando rodo o build",
+        "raise ValueError('Never call this twice')",
+        "-- Always use the index\nSELECT * FROM orders;",
         f"Here it is:\n```\n{RULE}\n```",
         f"> {RULE}",
         f"| 1 | {RULE} |",
@@ -132,6 +141,20 @@ def test_a_long_sentence_is_cut_at_a_clause_and_kept_whole_in_the_detail():
             "Usar o Redis para as sessões",
         ),
         ("Option A: a JSON column\nOption B: a separate table", "go with option B", "A separate table"),
+        *(
+            ("Sugiro mover os jobs para o Celery. Posso?", reply, "Mover os jobs para o Celery")
+            for reply in ("sim, pode ser", "pode ser", "pode", "isso mesmo", "fechado", "claro", "manda ver")
+        ),
+        *(
+            ("Should we switch the queue to SQS?", reply, "Switch the queue to SQS")
+            for reply in ("👍", "yes, why not", "no problem, do it", "Yes do that. Can you also add tests?")
+        ),
+        ("Duas opções:\n1. Uma coluna JSON\n2. Outra tabela", "a segunda", "Outra tabela"),
+        ("A melhor opção seria trocar Flask por FastAPI.", "sim", "Trocar Flask por FastAPI"),
+        ("The cleanest fix is to dedupe on event_id. OK?", "yes", "Dedupe on event_id"),
+        ("I recommend against using Redis for sessions.", "agreed", "Avoid using Redis for sessions"),
+        ("We could use Redis for carts. I suggest we keep carts on disk.", "yes", "Keep carts on disk"),
+        ("I suggest this:\n1. Store money as cents\n2. Commit the change", "yes", "Store money as cents"),
     ],
 )
 def test_a_yes_yields_the_proposal_that_was_agreed_to(say, listed, proposal, reply, summary):
@@ -149,6 +172,14 @@ def test_a_yes_yields_the_proposal_that_was_agreed_to(say, listed, proposal, rep
         ("Should we use Redis or Memcached?", "yes"),
         ("Should we switch the queue to SQS?", "no, leave it"),
         ("Should we switch the queue to SQS?", "ok but wait, why?"),
+        *(
+            ("Should we switch the queue to SQS?", reply)
+            for reply in ("ok, use RabbitMQ", "ok, skip it", "ok, forget it", "good morning")
+        ),
+        ("Sugiro mover os jobs para o Celery.", "beleza, deixa pra lá"),
+        ("Want me to switch it over?", "yes"),
+        ("Option 1: a JSON column\nOption 2: a separate table", "skip option 2"),
+        ("Option 1: a JSON column\nOption 2: a separate table", "ok, retry 2 times"),
     ],
 )
 def test_a_chore_or_a_doubtful_reply_yields_no_proposal(proposal, reply):
