@@ -102,11 +102,11 @@ def _accept_offers(store: Store, session: Session, turns: Sequence[Turn]) -> Non
 
 
 def _did_work(turns: Sequence[Turn]) -> bool:
-    """It changed a file or ran a command, or it replied to something more than a greeting or a question."""
+    """It changed a file or ran a command, or it replied to an order."""
     if any(turn.kind == "action" for turn in turns):
         return True
     last_reply = max((turn.id for turn in turns if turn.role == "assistant"), default=0)
-    return any(is_prompt(turn) and turn.id < last_reply and outline.gives_work(turn) for turn in turns)
+    return any(is_prompt(turn) and turn.id < last_reply and outline.orders_work(turn) for turn in turns)
 
 
 def _save(store: Store, session: Session, notes: list[Note], days: int, approved: bool) -> None:

@@ -8,6 +8,7 @@ from engrim_core.sessions import phrases
 from engrim_core.sessions.excerpts import (
     MOST_LINES,
     MOST_READ,
+    STANDS_ALONE,
     Line,
     as_lines,
     is_change,
@@ -38,21 +39,22 @@ def ending_of(turns: Sequence[Turn]) -> Ending:
     """What work is left at the end of `turns`. A side question does not end the work before it."""
     worked = any(turn.kind in ("action", "approved_plan") for turn in turns)
     questions: Sequence[Line] = ()
+    parting: list[Line] = []  # `Let's continue tomorrow` must not hide what the agent said was left
     for back, exchange in enumerate(_exchanges(turns)[: -_EXCHANGES_BACK - 1 : -1]):
         prompt = exchange[0] if is_prompt(exchange[0]) else None
         replies = [turn for turn in exchange if turn.role == "assistant" and turn.kind == "prose"]
         acted = any(turn.kind in ("action", "approved_plan") for turn in exchange)
         if back == 0 and replies and exchange[-1] is replies[-1]:
             questions = _questions(replies[-1])
-        steps = (_steps(replies[-1]) if replies else []) or (_steps(prompt) if prompt and not acted else [])
-        if steps:
-            return Ending(True, steps, questions)
+        if replies and (steps := _steps(replies[-1])):
+            return Ending(True, [*steps, *parting], questions)
+        parting = parting or (_steps(prompt) if prompt and not acted else [])
         done = any(map(_says_done, [*replies[-1:], *filter(None, [prompt])]))
-        if back == 0 and worked and not done and (cut_short := _cut_short(exchange, replies)):
+        if back == 0 and worked and not (done or parting) and (cut_short := _cut_short(exchange, replies)):
             return cut_short._replace(questions=questions)
         if done or any(map(is_change, exchange)):
             break
-    return Ending(bool(questions) and any(map(is_change, turns)), (), questions)
+    return Ending(bool(parting or (questions and any(map(is_change, turns)))), parting, questions)
 
 
 def outcome_of(turns: Sequence[Turn]) -> list[Line]:
@@ -65,7 +67,7 @@ def outcome_of(turns: Sequence[Turn]) -> list[Line]:
         said = [
             each
             for each in split_sentences(reply.text[:MOST_READ])
-            if not (each.asks or _announces(each) or each.shape == "heading")
+            if not (each.asks or _announces(each) or _proposes(each) or each.shape == "heading")
             and (
                 _introduces(each)
                 or (len(each.text.split()) > 3 and not phrases.PREAMBLE.open(opening(each.text)))
@@ -106,7 +108,12 @@ def _without_label(line: Line) -> Line:
 
 def _names_work_left(sentence: Sentence) -> bool:
     flat = flatten(sentence.text.partition(" (")[0])
-    if not (phrases.LEFT_OVER.within(flat) or phrases.LEFT_OVER_OPENING.open(phrases.LEAD_IN.trim(flat))):
+    not_yet = " yet " in flat and phrases.NEGATED.within(flat.partition(" yet ")[0] + " ")
+    if not (
+        not_yet
+        or phrases.LEFT_OVER.within(flat)
+        or phrases.LEFT_OVER_OPENING.open(phrases.LEAD_IN.trim(flat))
+    ):
         return False
     # These only speak of steps, or start with the same word.
     idle = flat.endswith((" the next step ", " the next steps ", " os proximos passos ")) or flat.startswith(
@@ -141,14 +148,27 @@ def _questions(turn: Turn) -> list[Line]:
         # Earlier in a reply, a question is usually one that the agent goes on to answer.
         or (sentence.asks and place >= len(sentences) - MOST_LINES and not phrases.PLEASANTRY.within(flat))
     ]
-    return as_lines([each for each in open_ones if each.shape != "heading"][-2:], turn)
+    asked = [each for each in open_ones if each.shape != "heading"][-2:]
+    if len(asked) == 1 and len(asked[0].text) < STANDS_ALONE:  # `Shall I go ahead?` needs its proposal
+        asked[:0] = [each for each in sentences if each.start < asked[0].start and _proposes(each)][-1:]
+    return as_lines(asked, turn)
 
 
 def _says_done(turn: Turn) -> bool:
+    if turn.role == "user" and len(turn.text) < 2 * STANDS_ALONE:
+        # `That's all for today` ends the session, not the work. What the user declines is not left over.
+        if phrases.FOR_THE_DAY.within(flat := flatten(turn.text)):
+            return False
+        if phrases.DECLINED.within(flat):
+            return True
     sentences = sentences_of(turn)
     return any(phrases.DONE.open(opening(each.text)) for each in (*sentences[:1], *sentences[-1:])) and not (
         turn.role == "assistant" and _announces(sentences[-1])
     )
+
+
+def _proposes(sentence: Sentence) -> bool:
+    return phrases.PROPOSING.open(opening(sentence.text))
 
 
 def _announces(sentence: Sentence) -> bool:

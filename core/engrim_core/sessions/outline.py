@@ -49,6 +49,15 @@ def gives_work(turn: Turn) -> bool:
     )
 
 
+def orders_work(turn: Turn) -> bool:
+    """Stricter than `gives_work`: a remark or a farewell is not enough."""
+    return any(
+        (phrases.ORDER.open(flat) or phrases.GO_ON.open(flat))
+        and not (phrases.TO_BE_TOLD.within(flat) or phrases.FOR_THE_DAY.within(flat))
+        for flat in (opening(sentence.text) for sentence in sentences_of(turn))
+    ) and not is_small_talk(turn)
+
+
 def request_in(turn: Turn) -> list[Line]:
     """The sentence or two that say what a prompt wants. Empty for a greeting or a bare `go on`."""
     if not is_prompt(turn) or is_small_talk(turn):
@@ -99,7 +108,9 @@ def failures_in(turns: Iterable[Turn]) -> list[Line]:
                 after = [
                     each
                     for each in sentences[place + 1 : place + 2]
-                    if each.line == sentence.line and not phrases.LEFT_OVER.within(flatten(each.text))
+                    if each.line == sentence.line
+                    and not phrases.LEFT_OVER.within(flatten(each.text))
+                    and not phrases.PROPOSING.open(opening(each.text))
                 ]
                 passage = [sentence, *after] if len(sentence.text) < STANDS_ALONE else [sentence]
                 if len(flatten(" ".join(each.text for each in passage)).split()) > 4:

@@ -44,7 +44,8 @@ SMALL_TALK = Phrases("""
 """)
 GO_ON = Phrases("""
     continue, go on, go ahead, carry on, keep going, proceed, resume, do it, do that, pick up, try again,
-    continua, continuar, prossiga, segue, siga, pode seguir, pode continuar, pode fazer, faca isso, retome
+    continua, continuar, prossiga, segue, siga, pode seguir, pode continuar, pode fazer, faca isso, retome,
+    sounds good, go for it, pode ser, manda ver, isso mesmo
 """)
 ORDER = Phrases("""
     add, build, change, check, clean, convert, create, debug, delete, deploy, document, extract, find,
@@ -69,11 +70,12 @@ LEFT_OVER = Phrases("""
     pick up from, continue tomorrow, continue later, finish tomorrow, finish later, tomorrow we, tomorrow i,
     proximo passo, proximos passos, proxima etapa, proximas etapas, proxima sessao, a seguir :,
     em seguida vou, ainda falta, ainda faltam, ainda precisa, ainda preciso, ainda precisamos,
-    ainda nao foi, ainda nao foram, ainda nao fiz, ainda nao terminei, ainda nao terminamos,
-    ainda nao implementei, ainda nao esta, ainda falha, ainda falham, o que falta, falta :, pendente :,
+    ainda nao, continua falhando, continuam falhando,
+    ainda falha, ainda falham, o que falta, falta :, pendente :,
     pendentes :, pendencias, ficou pendente, ficou faltando, fica para, amanha continuamos,
     continuamos amanha, continuar amanha
 """)
+NEGATED = Phrases("not, havent, hasnt, isnt, arent, didnt, doesnt")
 LEFT_OVER_OPENING = Phrases(
     "next, remaining, todo, pending, falta, faltam, faltou, resta, restam, amanha, tomorrow"
 )
@@ -95,6 +97,17 @@ DONE = Phrases("""
     we are done, were done, all tests pass, everything passes, committed, pushed, merged, pronto, feito,
     concluido, concluida, finalizado, terminei, terminamos, corrigido, tudo certo, tudo pronto
 """)
+DECLINED = Phrases("""
+    dont do that, dont do any, do not do that, dont bother, no need, not needed, forget it, forget that,
+    were done, we are done, nao precisa, deixa pra la, nao faca isso
+""")
+FOR_THE_DAY = Phrases(
+    "for today, for now, for tonight, tomorrow, later, por hoje, por enquanto, amanha, depois"
+)
+TO_BE_TOLD = Phrases(
+    "explain, tell me, remind me, show me, summarize, summarise, me explicar, me dizer, resumir"
+)
+PROPOSING = Phrases("i suggest, i recommend, i propose, we could, sugiro, recomendo, proponho, podemos")
 FAILED = Phrases("""
     i tried, we tried, ive tried, weve tried, didnt work, did not work, didnt help, did not help, didnt fix,
     did not fix, still doesnt, still does not, still not working, still fails, still failing, still broken,
@@ -113,4 +126,6 @@ PLEASANTRY = Phrases("""
     any questions, make sense, any other, what next, whats next, mais alguma, algo mais, posso ajudar,
     alguma duvida, faz sentido
 """)
-PREAMBLE = Phrases("here is, heres, here are, aqui esta, segue, you are right, youre right, voce tem razao")
+PREAMBLE = Phrases(
+    "here is, heres, here are, aqui esta, segue, you are right, youre right, voce tem razao, i tried, tentei"
+)

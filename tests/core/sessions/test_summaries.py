@@ -65,6 +65,9 @@ def test_a_summary_in_portuguese(store, project):
         (*WORK, "Done.", "> Let's stop here. Tomorrow we add the button.", "Sure."),
         (*WORK, "Next: the button.", "> what does csv stand for?", "Comma-separated values."),
         (*WORK, "Next: the button.", "> thanks", "You're welcome!"),
+        (*WORK, "Next: the button.", "> thanks, that's all for today", "Bye!"),
+        (*WORK, "Added it. I haven't wired the button yet."),
+        (*WORK, "Corrigi o cálculo. Ainda não atualizei a tabela."),
         (*WORK, "Progress:\n- [x] endpoint\n- [ ] button"),
         (*WORK, "Feito. Próximo passo: ligar o botão."),
         (*WORK, "```\n" + "code()\n" * 900 + "```\nNext step: the button."),
@@ -88,11 +91,25 @@ def test_unfinished_work_leaves_a_handoff(store, project, lines):
         (*WORK, "Next.js now serves the export."),
         (*WORK, "Done.", "> thanks!"),
         (*WORK, "Next: the button.", "> do it", "All done."),
+        (*WORK, "Next: the button.", "> no, don't do any of that", "OK."),
+        (*WORK, "Próximo passo: o botão.", "> não precisa", "Certo."),
         (*WORK, "Pronto. Não falta nada."),
     ],
 )
 def test_talk_and_finished_work_leave_none(store, project, lines):
     assert handoff_of(store, converse(store, project, *lines).id) is None
+
+
+def test_a_farewell_does_not_hide_the_step_before_it(store, project):
+    session = converse(store, project, *WORK, "Next: the button.", "> I'll continue tomorrow", "See you!")
+    assert summarise(store, session).next[0] == "the button."
+
+
+def test_a_proposal_is_no_outcome_and_a_yes_is_no_request(store, project):
+    offer = "Sugiro usar SQL puro no relatório."
+    summary = summarise(store, converse(store, project, *WORK, f"{offer} Posso seguir?", name="one"))
+    assert (summary.outcome, summary.questions) == ([], [offer, "Posso seguir?"])
+    assert summarise(store, converse(store, project, "> sim, pode ser", name="one")).also_asked == []
 
 
 PIECES = st.sampled_from(
