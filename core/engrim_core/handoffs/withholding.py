@@ -1,4 +1,4 @@
-"""Keeping out of an automatic handoff whatever a person has not agreed that agents be told.
+"""Keeping out of a handoff whatever a person has not agreed that agents be told.
 
 A handoff quotes its session, and so does the review queue. This is decided at each reading, because a
 sentence may be queued, rejected or superseded after the handoff was made.
@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 
 from engrim_core.lean import TYPE_CHECKING
-from engrim_core.words import words
+from engrim_core.words import words, written_words
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -34,6 +34,8 @@ _LIGHT_WORDS = frozenset(_LIGHT.split())
 
 def as_told(store: Store, handoff: Handoff) -> Handoff:
     """The handoff without the notes that quote or echo a memory which is not in use."""
+    if handoff.origin == "agent" and handoff.approved_by in (None, "auto"):
+        return _without_rejected(store, handoff)
     turn_ids = {note.turn_id for note in handoff.notes if note.turn_id}
     if not turn_ids:
         return handoff
@@ -42,20 +44,19 @@ def as_told(store: Store, handoff: Handoff) -> Handoff:
         " JOIN memories AS m ON m.id = memory_id WHERE turn_id IN (SELECT value FROM json_each(?))",
         (json.dumps(list(turn_ids)),),
     )
-    newest = []
-    for status, most in _NEWEST.items():
-        newest += store.column(
-            "SELECT summary FROM memories WHERE project_id = ? AND status = ?"
-            " ORDER BY created_at DESC LIMIT ?",
-            (handoff.project_id, status, most),
-        )
-    unused = [_stems(summary) for summary in {*newest, *(row[2] for row in quoted if not row[3])}]
+    newest = [summary for status in _NEWEST for summary in _newest(store, handoff, status)]
+    unused = {summary: _stems(summary) for summary in (*newest, *(row[2] for row in quoted if not row[3]))}
+    dropped = _dropped_names(store, handoff)
     quotes = [(turn_id, _stems(quote)) for turn_id, quote, *_ in quoted]
 
     def is_free(note: Note) -> bool:
         own = _stems(note.text)
+        echoed = [_names(summary) for summary, stems in unused.items() if _echoes(own, stems)]
+        said = set(words(note.text))
+        if note.part == "goal":  # it shares a decision's subject, without giving away what was chosen
+            echoed = [names for names in echoed if not names or names & said]
         # A quote speaks through its memory alone, whose wording a person may have changed.
-        return not (_is_quoted(note, quotes) or any(_echoes(own, memory) for memory in unused))
+        return not (_is_quoted(note, quotes) or echoed or dropped & said)
 
     return handoff._replace(notes=[note for note in handoff.notes if not note.turn_id or is_free(note)])
 
@@ -72,6 +73,44 @@ def without_repeated_finds(notes: list[Note], turns: Sequence[Turn]) -> list[Not
         for find in find_in(turn)
     ]
     return [note for note in notes if not _is_quoted(note, repeated)]
+
+
+def _without_rejected(store: Store, handoff: Handoff) -> Handoff:
+    """An agent can't add a rejected memory again, and must not pass it on in a handoff instead."""
+    rejected = [stems for stems in map(_stems, _newest(store, handoff, "rejected")) if len(stems) > 1]
+    kept = [note for note in handoff.notes if not any(map(_stems(note.text).issuperset, rejected))]
+    return handoff._replace(notes=kept)
+
+
+def _newest(store: Store, handoff: Handoff, status: str) -> list[str]:
+    return store.column(
+        "SELECT summary FROM memories WHERE project_id = ? AND status = ? ORDER BY created_at DESC LIMIT ?",
+        (handoff.project_id, status, _NEWEST[status]),
+    )
+
+
+def _dropped_names(store: Store, handoff: Handoff) -> set[str]:
+    """What this session chose and a person has since turned down, unless the work itself is about it."""
+    names: set[str] = set()
+    for status in ("rejected", "superseded", "deleted"):
+        for summary in store.column(
+            """SELECT summary FROM (SELECT id, type, summary, merged FROM memories
+                                    WHERE project_id = ? AND status = ? ORDER BY created_at DESC LIMIT ?) AS m
+               WHERE type = 'decision' AND NOT merged
+               AND EXISTS (SELECT 1 FROM sources WHERE memory_id = m.id AND +session = ?)""",
+            (handoff.project_id, status, _NEWEST[status], handoff.session),
+        ):
+            names |= _names(summary)
+    return names.difference(words(" ".join(handoff.part("goal"))))
+
+
+def _names(summary: str) -> set[str]:
+    """`MongoDB`, `Celery` or `S3`, but not the opening word, nor `API`."""
+    return {
+        word.casefold()
+        for word in written_words(summary)[1:]
+        if word != word.lower() and not (word.isalpha() and word.isupper())
+    }
 
 
 def _is_quoted(note: Note, quotes: Sequence[tuple[int, set[str]]]) -> bool:

@@ -75,6 +75,17 @@ def test_r17_a_preview_and_an_empty_session_accept_nothing(store, project, talk,
     assert "download button" in start("third")
 
 
+@pytest.mark.parametrize(
+    "remark",
+    ["thanks, that's all for today", "onde paramos", "wrong window, sorry", "can you tell me what is left?"],
+)
+def test_a_session_that_only_talks_accepts_nothing(store, talk, start, remark):
+    talk(*UNFINISHED)
+    start("chat")
+    talk(f"> {remark}", "Sure.", name="chat")
+    assert states(store) == ["open"]
+
+
 @pytest.mark.parametrize("work", [("> continue", "Done."), ("> where were we?", "[ran] pytest", "Done.")])
 def test_a_session_that_works_accepts_it(store, talk, start, work):
     handoff = handoff_of(store, talk(*UNFINISHED).id)
@@ -212,6 +223,32 @@ def test_a_waiting_or_rejected_decision_never_leaks(store, project, talk):
     assert "PostgreSQL" not in build_pack(store, project).text
     talk(*lines)
     assert "PostgreSQL" not in (text := build_pack(store, project).text) and "changelog" in text
+
+
+def test_a_step_that_names_a_rejected_choice_is_left_out(store, project, talk):
+    talk(
+        "> Adicione reembolso parcial pela Stripe",
+        "> Decidimos usar MongoDB para o histórico de reembolsos da Stripe.",
+        "[changed] refunds.py",
+        "Próximos passos:\n1. Criar a coleção no MongoDB\n2. Tratar o webhook da Stripe",
+    )
+    reject(store, CLI, load_queue(store, None).likely)
+    assert "MongoDB" not in (text := build_pack(store, project).text) and "webhook da Stripe" in text
+
+
+def test_an_agent_can_not_hand_on_what_was_rejected(store, project, talk):
+    talk("> We decided to use MongoDB for orders.")
+    reject(store, CLI, load_queue(store, None).likely)
+    parts = {"goal": ["Finish the orders page"], "next": ["Move the orders to MongoDB", "Add an index"]}
+    written = write_handoff(store, AGENT, project, parts)
+    assert "MongoDB" not in (text := build_pack(store, project).text) and "Add an index" in text
+    writing.approve_handoff(store, CLI, written.id)
+    assert "MongoDB" in build_pack(store, project).text
+
+
+def test_the_goal_stays_when_it_only_shares_a_waiting_decisions_subject(store, project, talk):
+    talk("> Add search to the catalog", "> We decided to use Solr for catalog search.", *UNFINISHED[1:])
+    assert "Solr" not in (text := build_pack(store, project).text) and "goal: Add search" in text
 
 
 def test_an_approved_decision_comes_only_in_the_words_that_were_approved(store, project, talk):
