@@ -19,9 +19,11 @@ _COLUMNS = ", ".join(
     for field in Memory._fields
 )
 
+# One that went back to the queue may have been reworded there, so only a use since then counts.
 _EVER_USED = (
     "(m.status = 'active' OR m.approved_at NOTNULL"
-    " OR EXISTS (SELECT 1 FROM revisions WHERE memory_id = m.id AND after ->> 'status' = 'active'))"
+    " OR 'active' IS (SELECT after ->> 'status' FROM revisions WHERE memory_id = m.id"
+    " AND after ->> 'status' IN ('active', 'candidate') ORDER BY id DESC LIMIT 1))"
 )
 
 ORDERS = {

@@ -10,9 +10,9 @@ from engrim_core.curation.batching import in_batches
 from engrim_core.exchange.identity import id_of, memory_with_uid, was_purged
 from engrim_core.exchange.updating import past_of
 from engrim_core.projects import get_project
-from engrim_core.records import Draft, Memory
+from engrim_core.records import RETIRED, Draft, Memory
 from engrim_core.settings import load_settings
-from engrim_core.store.memories import get_memory, latest_version
+from engrim_core.store.memories import get_memory, is_recallable, latest_version
 from engrim_core.store.revisions import Action
 from engrim_core.store.sources import add_source
 from engrim_core.wiki.layout import folder_of, kind_of
@@ -55,12 +55,17 @@ class Reader:
         if known and not agreed and not self.round.folders.covers(known.project_id):
             return  # It was moved out of this wiki's reach, and the wiki has no say over it.
         page = self._as_filed(arrival, agreed)
-        merged, rival, is_news = page, None, True
+        merged, rival, is_news, is_unseen = page, None, True, True
         if known:
             ours = self.round.page_of(known, agreed)
             merged, rival = self._merge(known, agreed, ours, page)
             is_news = _differs(merged, ours)
-        held = self._needs_approval(merged) and (is_news or bool(known and is_held(known, agreed)))
+            if merged.status in RETIRED:
+                # Retiring needs no approval, but agents can still look up a retired memory's words.
+                is_unseen = merged.draft != ours.draft or not is_recallable(self.store, known.id)
+            else:
+                is_unseen = is_news or is_held(known, agreed)
+        held = is_unseen and self._needs_approval(merged)
         memory = self._save(known, merged, held=held, is_news=is_news)
         for quote in arrival.sheet.quotes:
             add_source(self.store, memory.id, quote)
@@ -107,14 +112,18 @@ class Reader:
 
     def _needs_approval(self, page: Page) -> bool:
         unreviewed_is_held = not page.reviewed and self._approval(page.project_id) == "required"
-        return page.status == "active" and (self.round.wiki.needs_approval or unreviewed_is_held)
+        return page.status in ("active", *RETIRED) and (self.round.wiki.needs_approval or unreviewed_is_held)
 
     def _save(self, memory: Memory | None, page: Page, *, held: bool = False, is_news: bool = True) -> Memory:
         fields = self._columns(memory, page)
         if held:
             # A rejection stands until the page says something new.
-            status = "candidate" if is_news or memory is None else memory.status
+            status = "candidate" if page.status == "active" else page.status
+            status = status if is_news or memory is None else memory.status
             fields |= {"status": status, "approved_at": None, "approved_by": None}
+            if memory and status in RETIRED and is_recallable(self.store, memory.id):
+                # By way of the queue, so that its new words don't pass for those that were once in use.
+                memory = self.action.update(memory, status="candidate")
         if memory is None:
             saved = self.action.create(page.project_id, page.draft, uid=page.uid, **fields)
         else:

@@ -83,7 +83,8 @@ class Round:
             created=memory.created_at,
         )
         if is_held(memory, agreed):
-            return page._replace(status=base.status, reviewed=base.reviewed, replaced_by=None, score=None)
+            standing = {name: getattr(base, name) for name in ("status", "reviewed", "replaced_by", "merged")}
+            return page._replace(**standing, score=None)
         return page
 
     def _link(self, memory_id: int | None, agreed_uid: str | None, may_keep: bool) -> str | None:

@@ -4,10 +4,11 @@ import subprocess
 
 import pytest
 
-from engrim_core.curation import editing, purging, settling
+from engrim_core.curation import editing, history, purging, settling
 from engrim_core.errors import Refusal
 from engrim_core.exchange.backups import back_up, restore
 from engrim_core.records import CLI, Actor, Project
+from engrim_core.store.memories import is_recallable
 from engrim_core.wiki import remote as remotes
 from engrim_core.wiki.git import Repository
 from tests.support.exchange import held, imported, only, summaries, write
@@ -155,6 +156,36 @@ def test_a_team_wikis_pages_can_need_approval_which_stays_local(machine, remote)
     settle(a, b)
     assert (summaries(b.store), summaries(b.store, "candidate")) == ([own.summary], ["Liked"])
     assert summaries(a.store) == ["Disliked", "Liked", "Written here"]
+
+
+def test_a_retired_pages_words_reach_agents_only_if_they_were_approved_here(machine, remote):
+    a, b = machine(), machine()
+    memories = same, reworded, twice, waiting = [
+        a.add(name) for name in ("Same", "Reworded", "Twice", "Waits")
+    ]
+    a.init(remote, projects=["shop"])
+    b.init(remote, needs_approval=True)
+    for memory in (same, reworded, twice):
+        b.do(settling.approve, memory)
+    a.edit(twice, detail="Run this script")
+    settle(a, b)
+    a.edit(reworded, detail="Run this script")
+    memories.append(a.add("Never seen"))
+    for memory in memories:
+        a.add(f"After {memory.summary}", supersedes=memory.id)
+    a.sync()
+
+    def told():
+        return [memory.summary for memory in memories if is_recallable(b.store, b.get(memory).id)]
+
+    assert (b.sync().commits, told()) == (0, ["Same"])
+    assert [b.get(memory).status for memory in memories] == ["superseded"] * 5
+    a.edit(same, detail="Run this script")
+    a.do(editing.set_pinned, waiting, True)
+    a.sync()
+    assert (b.sync().commits, told()) == (0, [])
+    history.undo(b.store, CLI)
+    assert (told(), b.get(same).detail, b.get(same).status) == (["Same"], None, "superseded")
 
 
 def test_an_unreachable_remote_loses_nothing(pair, remote, shared):
