@@ -16,7 +16,7 @@ from engrim_core.health.anchors import anchor_files
 from engrim_core.projects import get_project
 from engrim_core.records import GLOBAL_ID, Actor, Draft, Memory
 from engrim_core.store import Store
-from engrim_core.store.memories import find_memory, get_memories, get_memory
+from engrim_core.store.memories import find_memory, get_memories, get_memory, latest_version
 from engrim_core.store.revisions import Action
 
 
@@ -61,7 +61,9 @@ def reject(store: Store, actor: Actor, ids: Sequence[int], reason: str | None = 
 
 def _corrected_by(store: Store, memory: Memory) -> Memory | None:
     old = find_memory(store, memory.corrects) if memory.corrects and memory.waiting else None
-    return old if old and old.status == "active" else None
+    # The queue names whatever has replaced it since, so that is the one to go.
+    old = old and latest_version(store, old)
+    return old if old and old.status == "active" and old.id != memory.id else None
 
 
 def activate(action: Action, memory: Memory) -> Memory:

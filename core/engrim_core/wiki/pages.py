@@ -102,6 +102,11 @@ def uid_in(data: bytes) -> str | None:
     return found[1].lower() if found else None
 
 
+def lacks_link(page: Page, data: bytes) -> bool:
+    """Whether it names another page without the line that leads there, as after a merge."""
+    return bool(page.replaced_by or page.replaces) and _LINK_MARK.encode() not in data
+
+
 def write_sheet(sheet: Sheet, link: str = "") -> bytes:
     page = sheet.page
     usual = Page("", reviewed=page.status != "candidate")

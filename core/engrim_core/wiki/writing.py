@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from engrim_core.exchange.exporting import own_sources
-from engrim_core.exchange.identity import id_of
+from engrim_core.exchange.identity import id_of, was_purged
 from engrim_core.exchange.incoming import Unreadable
 from engrim_core.records import RETIRED, Memory
 from engrim_core.store.memories import get_memories
@@ -77,7 +77,8 @@ class Writer:
         elif self._belongs(page, has_page=agreed is not None):
             path = self._place(memory, agreed)
             # What a purge leaves of a link is found only by looking.
-            again = again or (self.round.thorough and bool(page.replaced_by or page.replaces))
+            target = page.replaced_by or page.replaces
+            again = again or bool(self.round.thorough and target and was_purged(self.round.store, target))
             if self.round.is_troubled(path):
                 self.postponed.append(memory.id)
             elif again or not agreed or agreed.stale or (agreed.path, agreed.page) != (path, page):

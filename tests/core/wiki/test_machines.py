@@ -67,6 +67,38 @@ def test_a_clash_keeps_both_and_is_settled_once_for_all(pair, shared):
     assert (summaries(b.store), b.get(shared).replaced_by) == (["Port 82"], only(b.store, "active").id)
 
 
+def test_approving_a_clash_replaces_what_has_since_replaced_its_rival(pair, shared):
+    a, b = pair
+    a.edit(shared, summary="Port 81")
+    b.edit(shared, summary="Port 82")
+    settle(a, b)
+    a.add("Port 443", supersedes=shared.id)
+    settling.approve(a.store, CLI, [only(a.store, "candidate").id])
+    assert summaries(a.store) == ["Port 82"]
+
+
+def test_a_clashs_page_links_to_its_rival_at_once(pair, shared):
+    a, b = pair
+    a.edit(shared, summary="Port 81")
+    b.edit(shared, summary="Port 82")
+    settle(a, b)
+    assert "Would replace [port-80-" in a.page(only(a.store, "candidate")).read_text()
+    assert b.init().commits == 0
+
+
+def test_a_link_to_an_unreadable_page_is_not_fought_over(pair, machine, remote, shared):
+    a, _ = pair
+    new = a.add("Port 443", supersedes=shared.id)
+    a.sync()
+    a.edit_page(new, "type: decision", "type: banana")
+    for command in ("commit -qam broken", "push -q"):
+        a.git(*command.split())
+    late = machine()
+    late.init(remote)
+    settle(a, late)
+    assert [each.sync().commits for each in (late, a, late)] == [0, 0, 0]
+
+
 def test_deletions_restorations_and_supersessions_travel(pair, shared):
     a, b = pair
     a.do(editing.delete, shared)
