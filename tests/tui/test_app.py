@@ -160,7 +160,7 @@ async def test_repainting_only_what_changed_leaves_nothing_stale(opened, remembe
 
 
 async def test_a_remapping_that_cannot_work_is_reported(opened, remember, configure, now):
-    configure('[keys]\npin = "control-p"\ntag = "e"\nshow_pack = "f3"\nsort = "ctrl+slash,alt+o,+"')
+    configure('[keys]\npin = "control-p"\ntag = "e"\nshow_pack = "f3"\nsort = "ctrl+slash,alt+o,%"')
     memory = remember("Use tabs")
     async with opened() as ui:
         await ui.press("p")
