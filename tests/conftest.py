@@ -1,5 +1,6 @@
 import os
 
+import huggingface_hub.constants
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -32,6 +33,9 @@ def home(tmp_path, monkeypatch):
         monkeypatch.delenv(name)
     for name, value in environment.items():
         monkeypatch.setenv(name, value)
+    # The hub's client reads its variables only once, when it is imported.
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "hub" / "hub"))
     monkeypatch.chdir(home / "shop")
     return home
 

@@ -6,8 +6,15 @@ from contextlib import asynccontextmanager
 
 from textual import events
 from textual.keys import _character_to_key
+from textual.strip import Strip
 
 _REST_ROUNDS = 3
+
+
+def drawn_strips(app):
+    """The screen's lines, with the screens behind a dialog, as they are drawn."""
+    update = app.screen._compositor.render_update(full=True, screen_stack=app._background_screens)
+    return [Strip.join(parts) for parts in update.strips]
 
 
 class Driver:
@@ -16,7 +23,7 @@ class Driver:
 
     @property
     def lines(self):
-        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+        return [strip.text for strip in drawn_strips(self.app)]
 
     @property
     def text(self):

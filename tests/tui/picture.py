@@ -8,6 +8,8 @@ from html import escape
 
 from rich.cells import cell_len
 
+from tests.support.driving import drawn_strips
+
 _WIDTH, _HEIGHT, _MARGIN, _TITLE = 9, 20, 12, 34
 _FONTS = "'JetBrains Mono', 'Fira Code', 'SF Mono', Menlo, Consolas, 'DejaVu Sans Mono', monospace"
 # Paths from a cell's top left corner, and boxes within a cell.
@@ -29,7 +31,7 @@ def picture(app, title):
     width, height = columns * _WIDTH + 2 * _MARGIN, rows * _HEIGHT + _TITLE + _MARGIN
     theme = app.current_theme
     grounds, shapes, letters, strokes = [], [], [], {}
-    for row, strip in enumerate(_strips(app)):
+    for row, strip in enumerate(drawn_strips(app)):
         x, y = 0, row * _HEIGHT
         for text, style, _ in strip.simplify():
             ink = style.color.get_truecolor().hex if style.color else theme.foreground
@@ -68,12 +70,6 @@ def picture(app, title):
             "</g></svg>\n",
         ]
     )
-
-
-def _strips(app):
-    """With the screens behind a dialog, as they are drawn."""
-    update = app.screen._compositor.render_update(full=True, screen_stack=app._background_screens)
-    return [type(parts[0]).join(parts) for parts in map(list, update.strips)]
 
 
 def _box(x, y, width, height, colour):

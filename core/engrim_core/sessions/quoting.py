@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from engrim_core.cleaning import one_line, shorten
-from engrim_core.curation.drafts import BLANK, Edit, begin_edit
-from engrim_core.errors import Refusal
+from engrim_core.curation.drafts import BLANK, Edit
 from engrim_core.projects import get_project
 from engrim_core.records import Draft, Source, Turn
 from engrim_core.review.scoring import kind_of, score_sentences
@@ -17,8 +16,6 @@ from engrim_core.store import Store
 def edit_from_turn(store: Store, session: Session, turn: Turn) -> Edit:
     """A new memory that starts as the turn's likeliest sentence, and will quote it."""
     project = get_project(store, session.project_id)
-    if begin_edit(store, project, None).changes:
-        raise Refusal("another new memory is unfinished: save or discard that one first, from the palette")
     role = "user" if turn.role == "user" else "assistant"
     scored = [] if turn.kind == "action" else score_sentences(turn.text, role)
     if best := max(scored, key=lambda each: each.margin, default=None):

@@ -12,7 +12,7 @@ from engrim_core.exchange.incoming import ProjectName, Unreadable
 from engrim_core.wiki import layout
 from engrim_core.wiki.git import Change, Repository
 from engrim_core.wiki.manifests import first_files, read_project, write_project
-from engrim_core.wiki.pages import read_sheet, uid_in, write_sheet
+from engrim_core.wiki.pages import Sheet, read_sheet, uid_in, write_sheet
 from engrim_core.wiki.round import Outcome
 from engrim_core.wiki.three_way import for_review, merge_pages, outlives_deletion
 
@@ -90,16 +90,12 @@ def _merge_pages(path: str, old: File | None, ours: File, theirs: File, outcome:
     uid = other.page.uid or mine.page.uid or digest(path, other.page.summary, other.page.detail)
     page, rival = merge_pages(base, mine.page._replace(uid=uid), other.page._replace(uid=uid))
     quotes = tuple(dict.fromkeys((*other.quotes, *mine.quotes)))
-    yield File(
-        path,
-        write_sheet(
-            other._replace(page=page._replace(uid=uid), quotes=quotes, extra=mine.extra | other.extra)
-        ),
-    )
+    # Links are left out, since a target may have changed. The store's next writing puts them back.
+    yield File(path, write_sheet(Sheet(page._replace(uid=uid), quotes, mine.extra | other.extra)))
     if rival:
         outcome.clashes += 1
         name = f"{layout.KIND_FOLDERS[rival.type]}/{layout.page_name(rival.summary, rival.uid)}"
-        yield File(f"{layout.folder_of(path)}/{name}", write_sheet(mine._replace(page=rival, extra={})))
+        yield File(f"{layout.folder_of(path)}/{name}", write_sheet(Sheet(rival, mine.quotes)))
 
 
 def _against_deletion(old: File | None, survivor: File | None, outcome: Outcome) -> Iterator[File]:
@@ -113,7 +109,7 @@ def _against_deletion(old: File | None, survivor: File | None, outcome: Outcome)
         yield survivor
     elif outlives_deletion(base, sheet.page):
         outcome.clashes += 1
-        yield File(survivor.path, write_sheet(sheet._replace(page=for_review(sheet.page))))
+        yield File(survivor.path, write_sheet(sheet._replace(page=for_review(sheet.page), link="")))
 
 
 def _fates(git: Repository, changes: list[Change]) -> dict[tuple[str, str], Fate]:

@@ -11,7 +11,7 @@ from engrim_core.exchange.markdown.finding import LARGEST_NOTE, TOO_LARGE
 from engrim_core.records import GLOBAL_ID
 from engrim_core.wiki.git import Change
 from engrim_core.wiki.layout import INDEX, folder_of, is_page, stays_inside
-from engrim_core.wiki.pages import Sheet, lacks_link, read_sheet, uid_in
+from engrim_core.wiki.pages import Sheet, read_sheet, uid_in
 from engrim_core.wiki.round import Round
 
 _USUAL_AT_THE_TOP = (INDEX, "readme.md", "contributing.md", "license.md", "changelog.md")
@@ -40,7 +40,8 @@ def notice(round: Round, tree: str) -> Noticed:
         data = blobs.get(change.new or "")
         try:
             if sheet := _read(round, change, data):
-                stale = not sheet.is_clean or lacks_link(sheet.page, data or b"")
+                # A merge can name a target without the line that leads there.
+                stale = not sheet.is_clean or bool(sheet.page.target and not sheet.link)
                 arrivals.append(Arrival(change.path, change.new or "", sheet, stale))
         except Unreadable as error:
             round.troubled.add(change.path)
@@ -135,6 +136,6 @@ def _targets_first(arrivals: list[Arrival]) -> list[Arrival]:
         chain, uid = [], first
         while arrival := waiting.pop(uid, None):
             chain.append(arrival)
-            uid = arrival.sheet.page.replaced_by or arrival.sheet.page.replaces or ""
+            uid = arrival.sheet.page.target or ""
         ordered += reversed(chain)
     return ordered

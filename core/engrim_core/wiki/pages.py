@@ -57,6 +57,11 @@ class Page(NamedTuple):
     def draft(self) -> Draft:
         return Draft._make(self[: len(Draft._fields)])
 
+    @property
+    def target(self) -> str | None:
+        """The uid of the page that this one links to."""
+        return self.replaced_by or self.replaces
+
 
 class Sheet(NamedTuple):
     """A page's file: the page, and what is kept with it but never merged."""
@@ -65,6 +70,7 @@ class Sheet(NamedTuple):
     quotes: tuple[Source, ...] = ()
     extra: dict[str, Any] = {}  # noqa: RUF012  Front matter of other tools', such as Obsidian's `aliases`.
     is_clean: bool = True  # False if the gate took something out
+    link: str = ""  # the line that leads to the page's target
 
 
 _OUR_KEYS = {*Page._fields, "quotes", "title"}
@@ -93,7 +99,8 @@ def read_sheet(path: str, data: bytes) -> Sheet:
     extra = {key: v for key, v in document.written.items() if values.plain_key(key) not in _OUR_KEYS}
     quotes = document.read("quotes", lambda _, listed: read_sources(listed))
     is_clean = body == document.body and clean_text(document.head) == document.head.strip()
-    return Sheet(page, quotes, extra, is_clean)
+    links = (line.replace(_LINK_MARK, "").strip() for line in _LINK_LINE.findall(body))
+    return Sheet(page, quotes, extra, is_clean, next(filter(None, links), ""))
 
 
 def uid_in(data: bytes) -> str | None:
@@ -102,13 +109,8 @@ def uid_in(data: bytes) -> str | None:
     return found[1].lower() if found else None
 
 
-def lacks_link(page: Page, data: bytes) -> bool:
-    """Whether it names another page without the line that leads there, as after a merge."""
-    return bool(page.replaced_by or page.replaces) and _LINK_MARK.encode() not in data
-
-
-def write_sheet(sheet: Sheet, link: str = "") -> bytes:
-    page = sheet.page
+def write_sheet(sheet: Sheet) -> bytes:
+    page, link = sheet.page, sheet.link
     usual = Page("", reviewed=page.status != "candidate")
     lines = [
         f"uid: {yaml_value(page.uid) if _NUMBER_LIKE.fullmatch(page.uid) else page.uid}",

@@ -116,8 +116,7 @@ class Ledger:
         page = agreed.page
         columns = (agreed.path, fold(agreed.path), agreed.blob, agreed.held, agreed.stale)
         fields = json.dumps(page._asdict(), ensure_ascii=False)
-        link = page.replaced_by or page.replaces
-        return self.wiki_id, *columns, link, *index_entry(agreed.path, page), fields, agreed.memory_id
+        return self.wiki_id, *columns, page.target, *index_entry(agreed.path, page), fields, agreed.memory_id
 
     def save(self, rows: Iterable[Sequence[object]]) -> None:
         for row in rows:

@@ -77,7 +77,7 @@ class Writer:
         elif self._belongs(page, has_page=agreed is not None):
             path = self._place(memory, agreed)
             # What a purge leaves of a link is found only by looking.
-            target = page.replaced_by or page.replaces
+            target = page.target
             again = again or bool(self.round.thorough and target and was_purged(self.round.store, target))
             if self.round.is_troubled(path):
                 self.postponed.append(memory.id)
@@ -123,11 +123,11 @@ class Writer:
     def _write(self, agreed: Agreed, existing: bytes | None) -> None:
         sheet = Sheet(agreed.page)
         with suppress(Unreadable):
-            sheet = read_sheet(agreed.path, existing)._replace(page=agreed.page) if existing else sheet
+            sheet = read_sheet(agreed.path, existing) if existing else sheet
         if "quotes" in self.round.wiki.include or not sheet.is_clean:
             quotes = own_sources(self.round.store, agreed.memory_id)
             sheet = sheet._replace(quotes=tuple(quotes if "quotes" in self.round.wiki.include else ()))
-        data = write_sheet(sheet, self._link(agreed.path, agreed.page))
+        data = write_sheet(sheet._replace(page=agreed.page, link=self._link(agreed, sheet)))
         earlier = self._earlier_paths.get(agreed.memory_id)
         if (earlier, existing) != (agreed.path, data):
             if earlier:
@@ -135,8 +135,12 @@ class Writer:
             self.edits[agreed.path] = data
             self.counts["updated" if earlier else "added"] += 1
 
-    def _link(self, path: str, page: Page) -> str:
-        target_id = id_of(self.round.store, page.replaced_by or page.replaces)
+    def _link(self, agreed: Agreed, existing: Sheet) -> str:
+        store, path, page = self.round.store, agreed.path, agreed.page
+        target_id = id_of(store, page.target)
+        if target_id is None and page.target and not was_purged(store, page.target):
+            # The target has not arrived here. A machine that has it would only put the line back.
+            return existing.link if existing.page.target == page.target else ""
         if target_id is None or target_id in self.removed:
             return ""
         target = self.written[target_id].path if target_id in self.written else self.ledger.path_of(target_id)

@@ -27,8 +27,9 @@ PAGE = "---\nuid: abc\ntype: gotcha\ntags: [db, ação]\ncreated: 2026-03-25\n--
 def test_r34_any_memory_comes_back_from_its_page(summary, detail, tags, source):
     assume(clean_line(summary))
     page = Page(*clean_draft(Draft(summary, "fact", detail, tuple(tags), tuple(tags), source)), uid="123")
-    data = write_sheet(Sheet(page), "Replaced by [x](x.md)")
-    assert read_sheet("shop/facts/a.md", data).page == page
+    data = write_sheet(Sheet(page, link="Replaced by [x](x.md)"))
+    sheet = read_sheet("shop/facts/a.md", data)
+    assert (sheet.page, sheet.link) == (page, "Replaced by [x](x.md)")
     other_readers = yaml.safe_load(data.decode().split("\n---\n")[0])
     assert (other_readers["uid"], other_readers.get("tags", [])) == ("123", list(page.tags))
 

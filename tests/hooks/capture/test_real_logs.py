@@ -16,7 +16,7 @@ def expectations():
             yield pytest.param(listing.parent / "logs" / name, said, id=f"{listing.parent.name}/{name}")
 
 
-@pytest.mark.parametrize(("path", "said"), expectations())
+@pytest.mark.parametrize(("path", "said"), list(expectations()))
 def test_a_sample_gives_exactly_what_the_user_wrote(path, said):
     assert run_json("scan", path, "-p", "sample")["skipped_lines"] == 0
     turns = run_json("logs", "-k", 1000, "-p", "sample")
