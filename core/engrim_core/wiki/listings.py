@@ -64,8 +64,10 @@ def _transcript_path(round: Round, session: Session) -> str:
 
 
 def _project_index(round: Round, writer: Writer, folder: str) -> bytes:
+    # A machine that joined after a page broke knows nothing to list it by, so no machine lists it.
+    left_out = writer.edits.keys() | round.broken
     entries = {
-        path: entry for path, entry in round.ledger.index_entries(folder).items() if path not in writer.edits
+        path: entry for path, entry in round.ledger.index_entries(folder).items() if path not in left_out
     }
     for agreed in writer.written.values():
         if folder_of(agreed.path) == folder:

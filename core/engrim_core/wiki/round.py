@@ -61,6 +61,7 @@ class Round:
     progress: Progress
     thorough: bool  # whether to look at everything, and not only at what changed
     troubled: set[str] = field(default_factory=set)  # paths that are neither read, written nor committed
+    broken: set[str] = field(default_factory=set)  # those of them that are so in the history, for everyone
     unwanted: set[str] = field(default_factory=set)  # pages of purged memories
     touched: set[str] = field(default_factory=set)  # folders whose index is out of date
 

@@ -133,7 +133,9 @@ class Sync:
         Reader(round, self.action).read(notice(round, tree))
         if round.troubled:
             # A page that can't be read has not been cleaned, so it stays out of the history.
-            tree = git.without(c for c in git.changes(git.tree_of(head), tree) if round.is_troubled(c.path))
+            kept_out = [c for c in git.changes(git.tree_of(head), tree) if round.is_troubled(c.path)]
+            round.broken = round.troubled - {change.path for change in kept_out}
+            tree = git.without(kept_out)
         self._commit(round, tree, head, stamp)
 
     def _commit(self, round: Round, tree: str, head: str | None, stamp: list[int]) -> None:

@@ -97,6 +97,10 @@ def test_a_link_to_an_unreadable_page_is_not_fought_over(pair, machine, remote, 
     late.init(remote)
     settle(a, late)
     assert [each.sync().commits for each in (late, a, late)] == [0, 0, 0]
+    a.edit_page(new, "type: banana", "type: decision")
+    settle(a, late)
+    assert "[Port 443]" in (a.page(new).parents[1] / "index.md").read_text()
+    assert [each.sync().commits for each in (late, a)] == [0, 0]
 
 
 def test_deletions_restorations_and_supersessions_travel(pair, shared):
