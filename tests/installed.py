@@ -32,12 +32,24 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         pip(sys.executable, "wheel", "--no-deps", "--wheel-dir", folder, ROOT)
         [wheel] = Path(folder).glob("*.whl")
-        for number, source in enumerate([wheel, f"engrim-tui[contextual,llm] @ git+{ROOT.as_uri()}"]):
+        url = commit_the_working_tree(Path(folder) / "engrim-tui.git")
+        for number, source in enumerate([wheel, f"engrim-tui[contextual,llm] @ git+{url}"]):
             place = Path(folder).resolve() / str(number)
             venv.create(place / "environment", with_pip=True)
             pip(place / "environment" / _PROGRAMS / "python", "install", source)
             do_the_main_job(place / "environment" / _PROGRAMS, place / "home")
             print(f"The main job works from {getattr(source, 'name', 'the git URL, with every extra')}.")
+
+
+def commit_the_working_tree(repository):
+    """The checkout's own history would lack uncommitted work, and a source archive has none."""
+    subprocess.run(["git", "init", "--quiet", "--bare", repository], check=True)
+    identity = ("-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false")
+    git = ["git", *identity, f"--git-dir={repository}", f"--work-tree={ROOT}"]
+    for command in (["add", "--all"], ["commit", "--quiet", "--no-verify", "--message", "Working tree"]):
+        subprocess.run([*git, *command], cwd=ROOT, check=True)
+    # The pip that comes with Python 3.11 refuses a URL without a host.
+    return repository.as_uri().replace("file://", "file://localhost", 1)
 
 
 def pip(python, *arguments):
