@@ -9,6 +9,11 @@ def absolute(path: str) -> str:
     return os.path.abspath(os.path.expanduser(path))
 
 
+def as_folder(path: str) -> str:
+    """One spelling for each folder. It ends in a separator, so only what is inside it starts the same."""
+    return os.path.normcase(os.path.join(os.path.realpath(absolute(path.replace("\0", ""))), ""))
+
+
 def from_environment(variable: str, default: str) -> str:
     """The path that a variable names. An empty variable counts as unset."""
     return absolute(os.environ.get(variable, "").strip() or default)
@@ -32,4 +37,8 @@ def models_folder() -> str:
 
 
 def make_private_folder(path: str) -> None:
+    """With any missing parents, which `os.makedirs` alone would leave open to everyone."""
+    parent = os.path.dirname(path)
+    if parent and parent != path and not os.path.exists(parent):
+        make_private_folder(parent)
     os.makedirs(path, mode=0o700, exist_ok=True)

@@ -60,8 +60,7 @@ def _path(agent: str, moment: str, outcome: str) -> str:
 
 def _write(path: str, text: str) -> bool:
     try:
-        for folder in (locations.home(), _folder()):
-            locations.make_private_folder(folder)
+        locations.make_private_folder(_folder())
         with open(path, "wb", opener=private) as file:
             file.write(text.encode(errors="replace"))
     except OSError:

@@ -7,7 +7,6 @@ from collections.abc import Collection, Sequence
 from difflib import unified_diff
 from typing import NamedTuple
 
-from engrim_core import locations
 from engrim_core.cleaning.secrets import redact
 from engrim_core.files import write_atomically
 from engrim_hooks.setup import receipts
@@ -85,7 +84,6 @@ def make_change(change: Change, backups: str) -> list[str]:
     """Returns the folders that we made for a file that we are now out of."""
     path, earlier = change.path, receipts.load_receipt(change.path)
     try:
-        locations.make_private_folder(locations.home())
         receipts.back_up(change.before, backups)
         if change.after is None:
             os.remove(path)
