@@ -19,6 +19,13 @@ def test_the_environment_beats_a_projects_table_which_beats_the_file(project, co
     assert run_json("stats", "-b", "500")["pack"]["budget"] == 500
 
 
+def test_every_table_of_a_project_applies_and_its_folders_wins(project, configure):
+    configure('[projects."~/shop"]\nbudget = 1\n[projects.shop]\nbudget = 2\nstrict = true\n')
+    assert (load_settings(project).budget, load_settings(project).strict) == (1, True)
+    save_setting("budget", 3, project)
+    assert load_settings(project).budget == 3
+
+
 def test_a_misspelt_setting_is_reported(configure):
     configure("budgte = 10\nembed = 'perhaps'")
     report = run("config", "show").stderr
@@ -26,7 +33,15 @@ def test_a_misspelt_setting_is_reported(configure):
     assert "embed must be true or false" in report
 
 
-@pytest.mark.parametrize("text", ['approval = "required"\nbudget = ', 'approval = "requried"'])
+@pytest.mark.parametrize(
+    "text",
+    [
+        'approval = "required"\nbudget = ',
+        'approval = "requried"',
+        'aproval = "required"',
+        '[settings]\napproval = "required"',
+    ],
+)
 def test_a_broken_file_holds_agents_writes_back(configure, text):
     configure(text)
     settings = load_settings()

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import os
-
-from engrim_core import locations
 from engrim_core.errors import Refusal
 from engrim_core.lean import TYPE_CHECKING
+from engrim_core.locations import as_folder
 from engrim_core.settings import load_settings
 
 if TYPE_CHECKING:
@@ -19,10 +17,6 @@ def is_excluded(project: Project | None, *paths: str | None) -> bool:
     if settings.in_doubt & {"capture", "ignore"}:
         # Waiting loses nothing, since the logs are still there; reading what was private can't be undone.
         raise Refusal(f"no log is read while it is unclear what to leave out: {settings.problems[0]}")
-    folders = tuple(map(_as_folder, settings.ignore))
+    folders = tuple(map(as_folder, settings.ignore))
     turned_off = project is not None and not settings.capture
-    return turned_off or any(_as_folder(path).startswith(folders) for path in paths if path and folders)
-
-
-def _as_folder(path: str) -> str:
-    return os.path.normcase(os.path.join(os.path.realpath(locations.absolute(path.replace("\0", ""))), ""))
+    return turned_off or any(as_folder(path).startswith(folders) for path in paths if path and folders)

@@ -6,7 +6,7 @@ import os
 
 from engrim_core import locations
 from engrim_core.lean import TYPE_CHECKING, NamedTuple
-from engrim_core.settings.options import OPTIONS
+from engrim_core.settings.options import OPTIONS, has_escapes
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping
@@ -65,31 +65,75 @@ def load_settings(project: Project | None = None) -> Settings:
             in_doubt.discard(name)
         except ValueError as error:
             problems.append(f"{origin}: {error}")
-            in_doubt.add(name)
+            in_doubt |= _settings_meant({name: value})
+    for problem, table in _misplaced(document.get("projects", {})):
+        problems.append(f"{locations.config_path()}: {problem}")
+        in_doubt |= _settings_meant(table)
     if "approval" in in_doubt:
         # A typo must not let agents' writes through.
         values["approval"] = "required"
     return Settings(**values, origins=origins, problems=tuple(problems), in_doubt=frozenset(in_doubt))
 
 
-def project_table_name(document: Mapping[str, Any], project: Project) -> str | None:
-    """Which `[projects.NAME]` table is this project's: any folder or label it has had will do."""
+def project_table_names(document: Mapping[str, Any], project: Project) -> list[str]:
+    """This project's `[projects.NAME]` tables, weakest first: any folder or label it has had will do."""
     tables = document.get("projects")
     if not isinstance(tables, dict):
-        return None
+        return []
     aliases = [
         key.partition(":")[2] for key in project.keys if key.startswith(("path:", "label:", "remote:"))
     ]
-    names = (project.name, *aliases, project.short_name)
-    return next((name for name in names if isinstance(tables.get(name), dict)), None)
+    ours = dict.fromkeys(map(_spelling, (project.name, *aliases, project.short_name)))
+    spelled = {name: _spelling(name) for name, table in tables.items() if isinstance(table, dict)}
+    return [name for wanted in reversed(ours) for name in spelled if spelled[name] == wanted]
+
+
+def _spelling(name: str) -> str:
+    """As `-p` reads it: a folder however it is written, or a label in any case."""
+    return locations.as_folder(name) if name.startswith("~") or os.path.isabs(name) else name.casefold()
+
+
+def _misplaced(projects: object) -> Iterator[tuple[str, object]]:
+    """What stands under `projects` and yet can't be any project's table, with the reason."""
+    if not isinstance(projects, dict):
+        yield "each project needs a table of its own, such as [projects.shop]", projects
+        return
+    for name, table in projects.items():
+        if not isinstance(table, dict):
+            yield f"projects.{name} must be a table, such as [projects.shop]", {name: table}
+        elif has_escapes(name):
+            yield f"the project {name!r} has a backslash escape: put a Windows path in single quotes", table
+        else:
+            for rest, inner in table.items():
+                if isinstance(inner, dict) and rest not in OPTIONS:
+                    yield f'a name with a dot needs quotes, as in [projects."{name}.{rest}"]', inner
+
+
+def _settings_meant(unread: object) -> set[str]:
+    """Every setting that is named, or nearly, anywhere in a part of the file that we could not use."""
+    meant, waiting = set(), [unread]
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, dict):
+            meant |= {guess for name in part if (guess := _closest_setting(name))}
+            waiting += part.values()
+        elif isinstance(part, list):
+            waiting += part
+    return meant
+
+
+def _closest_setting(name: str) -> str | None:
+    if name in OPTIONS:
+        return name
+    from difflib import get_close_matches
+
+    return next(iter(get_close_matches(name.lower(), [*OPTIONS, "projects"], n=1)), None)
 
 
 def _parse(name: str, value: object) -> object:
     if name not in OPTIONS:
-        from difflib import get_close_matches
-
-        guesses = get_close_matches(name, OPTIONS, n=1)
-        raise ValueError(f"unknown setting '{name}'" + (f"; did you mean '{guesses[0]}'?" if guesses else ""))
+        guess = _closest_setting(name)
+        raise ValueError(f"unknown setting '{name}'" + (f"; did you mean '{guess}'?" if guess else ""))
     try:
         return OPTIONS[name].parse(value)
     except ValueError as error:
@@ -100,7 +144,7 @@ def _assignments(document: Mapping[str, Any], project: Project | None) -> Iterat
     """Each (origin, name, value), weakest first."""
     path = locations.config_path()
     yield from ((path, name, value) for name, value in document.items() if name != "projects")
-    if project and (table := project_table_name(document, project)):
+    for table in project_table_names(document, project) if project else ():
         origin = f'{path} [projects."{table}"]'
         yield from ((origin, name, value) for name, value in document["projects"][table].items())
     for name, option in OPTIONS.items():

@@ -57,11 +57,22 @@ def choice(*choices: str) -> Callable[[object], str]:
     return parse
 
 
-def list_of_text(value: object) -> list[str]:
+def list_of_folders(value: object) -> list[str]:
     items = [value] if isinstance(value, str) else value
     if not isinstance(items, list) or not all(isinstance(item, str) and item.strip() for item in items):
         raise ValueError('must be a list of text in quotes, such as ["a", "b"]')
+    for item in items:
+        # Each of these would match nothing, and leave captured what was meant to be left out.
+        if has_escapes(item):
+            raise ValueError(f"has a backslash escape in {item!r}: put a Windows path in single quotes")
+        if "*" in item or not (item.startswith(("/", "\\", "~")) or item[1:2] == ":"):
+            raise ValueError(f'must list whole folders, such as "~/clients", with no wildcard, not {item!r}')
     return list(items)
+
+
+def has_escapes(name: str) -> bool:
+    r"""Between double quotes, TOML reads `D:\temp` as having a tab in it."""
+    return any(character < " " for character in name)
 
 
 def table_of_text(value: object) -> dict[str, str]:
@@ -90,7 +101,7 @@ OPTIONS = {
         False, switch, "Whether a backlog in the queue blocks a stop.", ("ENGRIM_GATE", "ENGRIM_STRICT")
     ),
     "capture": Option(True, switch, "Whether conversations are read. Turn it off in a project's table."),
-    "ignore": Option([], list_of_text, "Folders whose logs, and whose sessions, are never read."),
+    "ignore": Option([], list_of_folders, "Folders whose logs, and whose sessions, are never read."),
     "keep_days": Option(0, count, "How many days turns are kept; 0 keeps them until `prune`."),
     "embed": Option(True, switch, "Whether search uses vectors as well as keywords.", ("ENGRIM_EMBED",)),
     "model": Option(

@@ -11,7 +11,7 @@ from tomlkit.exceptions import TOMLKitError
 from engrim_core import files, locations
 from engrim_core.errors import Refusal
 from engrim_core.records import Project
-from engrim_core.settings import project_table_name
+from engrim_core.settings import project_table_names
 from engrim_core.settings.options import OPTIONS
 
 
@@ -28,7 +28,7 @@ def save_setting(name: str, value: object, project: Project | None = None) -> No
         document = tomlkit.parse(files.read_text(path) if os.path.exists(path) else "")
         table: Any = document
         if project:
-            table_name = project_table_name(document.unwrap(), project) or project.name
+            *_, table_name = project.name, *project_table_names(document.unwrap(), project)
             projects = document.setdefault("projects", tomlkit.table(is_super_table=True))
             table = projects.setdefault(table_name, tomlkit.table())
         table[name] = checked
