@@ -74,6 +74,16 @@ class EngrimApp(Shell):
         return None if self.all_projects else reading_scope(self.project)
 
     @property
+    def own_scope(self) -> tuple[int, ...] | None:
+        """The projects whose queue and sessions are listed: `scope` without the global one."""
+        return None if self.all_projects else (self.project.id,)
+
+    @property
+    def other_view(self) -> str:
+        """Where the all-projects key leads."""
+        return "this project" if self.all_projects else "all projects"
+
+    @property
     def waiting(self) -> int:
         return self.backlog.to_review + self.backlog.unreviewed
 

@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 async def improve(app: EngrimApp, session: Session | None = None) -> None:
     """One session, finished or not; or else every finished one in view."""
-    scope = None if app.all_projects else (app.project.id,)
+    scope = app.own_scope
 
     def job(store: Store) -> list[Run]:
         if session is None:

@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.style import Style
 
 from engrim_core.cleaning import one_line, shorten, strip_controls
-from engrim_core.records import GLOBAL_ID, GLOBAL_NAME, Memory, short_name
+from engrim_core.records import GLOBAL_ID, GLOBAL_NAME, Memory, Turn, short_name
 from engrim_tui.cli.output import plural
 
 Matches = Callable[[str], Iterable[tuple[int, int]]]  # where a text has what was searched for
@@ -29,6 +29,7 @@ _TYPE_COLOURS = {
     "state": "$text-accent",
     "procedure": GOOD,
 }
+_SPEAKERS = {"user": ("you    ", f"bold {GOOD}"), "assistant": ("agent  ", "bold $text-primary")}
 _LONGEST_LINE = 400
 
 
@@ -89,6 +90,13 @@ def type_name(stored: str) -> str:
 
 def type_label(stored: str, width: int = 0) -> Content:
     return literal(type_name(stored).ljust(width), _TYPE_COLOURS.get(stored, MUTED))
+
+
+def speaker(turn: Turn) -> Content:
+    """Who said it, at one width for all. An action has no speaker."""
+    if turn.kind == "action":
+        return Content(" " * 7)
+    return Content.styled(*_SPEAKERS.get(turn.role, ("tool   ", MUTED)))
 
 
 def tags_of(memory: Memory) -> Content:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from textual.content import Content
 
+from engrim_core.cleaning import shorten
 from engrim_core.clock import describe_age
 from engrim_core.pack.explaining import Effect, effect_of_approving
 from engrim_core.projects import get_project
@@ -26,6 +27,7 @@ from engrim_tui.wording import (
     literal,
     marks_of,
     memory_link,
+    speaker,
     tags_of,
     type_label,
 )
@@ -33,7 +35,6 @@ from engrim_tui.wording import (
 _QUOTE = "bold on $accent 20%"
 _AROUND_QUOTE = 700
 _OTHER_TURN = 600
-SPEAKERS = {"user": ("you    ", "bold $text-success"), "assistant": ("agent  ", "bold $text-primary")}
 
 
 class Evidence(NamedTuple):
@@ -61,15 +62,13 @@ class Evidence(NamedTuple):
         *earlier, source = self.item.sources
         for turn in self.turns or [Turn(source.role, source.quote, id=source.turn_id or 0)]:
             page.gap()
-            speaker = Content.styled(*SPEAKERS.get(turn.role, ("tool   ", MUTED)))
             if turn.id == (source.turn_id or 0):
                 start = len(page.lines)
-                page.text(_with_quote(turn.text, source.quote), speaker)
+                page.text(_with_quote(turn.text, source.quote), speaker(turn))
                 marked = [n for n in range(start, len(page.lines)) if re.search("[▌▐]", page.lines[n].plain)]
                 page.in_view = (marked[0], marked[-1]) if marked else None
             else:
-                cut = turn.text if len(turn.text) <= _OTHER_TURN else f"{turn.text[:_OTHER_TURN]}…"
-                page.text(literal(cut, "$foreground 75%"), speaker)
+                page.text(literal(shorten(turn.text, _OTHER_TURN), "$foreground 75%"), speaker(turn))
         if earlier:
             page.heading("Said before")
         for other in reversed(earlier[-10:]):
@@ -145,6 +144,6 @@ def _with_quote(text: str, quote: str) -> Content:
     else:
         before, quote, after = text[: found.start()], found[0], text[found.end() :]
     before = before if len(before) <= _AROUND_QUOTE + 1 else f"…{before[-_AROUND_QUOTE:]}"
-    after = after if len(after) <= _AROUND_QUOTE else f"{after[:_AROUND_QUOTE]}…"
+    after = shorten(after, _AROUND_QUOTE)
     opening, closing = (Content.styled(bar, "$text-accent on $accent 20%") for bar in "▌▐")
     return Content.assemble(literal(before), opening, literal(quote, _QUOTE), closing, literal(after))

@@ -198,7 +198,7 @@ class MemoriesTab(TidyingTab):
             self.box.offer_completions()
 
     def _nothing_found(self) -> list[Content]:
-        other = "this project" if self.app.all_projects else "all projects"
+        other = self.app.other_view
         if self._query.problem:
             return self.advice(Content.styled("No such filter", WARN), self._query.problem, back="clear")
         if self._in_trash and not self._query.words:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from textual.content import Content
 
+from engrim_core.cleaning import shorten
 from engrim_core.clock import describe_age
 from engrim_core.handoffs import Handoff, get_handoff, handoff_of
 from engrim_core.handoffs.offering import Offer, offers
@@ -18,9 +19,8 @@ from engrim_core.sessions.reading import Session
 from engrim_core.sessions.summaries import Summary, get_sessions, get_turns, summarise, turn_ids
 from engrim_core.store import Store
 from engrim_hooks.hosts import agent_title
-from engrim_tui.screens.evidence import SPEAKERS
 from engrim_tui.widgets.page import Page
-from engrim_tui.wording import GOOD, MUTED, WARN, brief, literal
+from engrim_tui.wording import GOOD, MUTED, WARN, brief, literal, speaker
 
 _LAST_TURNS = 30
 _LONGEST_TURN = 500
@@ -61,7 +61,7 @@ class Recap(NamedTuple):
         for turn in self.last_turns:
             if turn.kind != "action":
                 page.gap()
-            cut = turn.text if len(turn.text) <= _LONGEST_TURN else f"{turn.text[:_LONGEST_TURN]}…"
+            cut = shorten(turn.text, _LONGEST_TURN)
             page.text(literal(cut, MUTED if turn.kind == "action" else ""), speaker(turn))
         page.in_view = (len(page.lines) - 1,) * 2
 
@@ -81,14 +81,6 @@ class Recap(NamedTuple):
 
 def written_by(handoff: Handoff) -> str:
     return f"written by {'you' if handoff.origin == 'person' else agent_title(handoff.agent)}"
-
-
-def speaker(turn: Turn) -> Content:
-    return (
-        Content(" " * 7)
-        if turn.kind == "action"
-        else Content.styled(*SPEAKERS.get(turn.role, ("tool   ", MUTED)))
-    )
 
 
 def gather_recap(store: Store, here: Project, row: int) -> Recap:

@@ -90,7 +90,7 @@ class ReviewTab(JoiningTab):
         return item.related if isinstance(item, QueueItem) else None
 
     async def load(self) -> None:
-        scope = None if self.app.all_projects else (self.app.project.id,)
+        scope = self.app.own_scope
         ranked = await self.app.read(lambda store: load_queue(store, scope))
         self._queue = queue = steadied(ranked, self._queue.likely if scope == self._scope else [])
         chose_fold = self.rows.current_id == _FOLD and self.rows.cursor > 0
@@ -181,12 +181,11 @@ class ReviewTab(JoiningTab):
         heard = (
             f"The last turn read was said {describe_age(latest)}." if latest else "No log has been read yet."
         )
-        other = "this project" if self.app.all_projects else "all projects"
         return self.advice(
             Content.styled("✓ Nothing to review", GOOD),
             heard,
             self.app.background.describe_capture(),
             show_memories="to browse",
             new="write one",
-            all_projects=other,
+            all_projects=self.app.other_view,
         )

@@ -25,11 +25,11 @@ from engrim_hooks.hosts import agent_title
 from engrim_tui import improving
 from engrim_tui.cli.output import plural
 from engrim_tui.keys import TOPICS, bindings
-from engrim_tui.screens.recap import gather_recap, speaker, written_by
+from engrim_tui.screens.recap import gather_recap, written_by
 from engrim_tui.screens.tab import TALL, Tab
 from engrim_tui.widgets.document import Document
 from engrim_tui.widgets.row_list import RowList
-from engrim_tui.wording import GOOD, MUTED, brief, joined, literal, spread
+from engrim_tui.wording import GOOD, MUTED, brief, joined, literal, speaker, spread
 
 _Row = tuple[Content, Content, Content]  # a title, the facts below it, and its handoff's state
 
@@ -93,7 +93,7 @@ class SessionsTab(Tab):
             self.rows.go_to(memory_id)
 
     async def load(self) -> None:
-        scope, reading = None if self.app.all_projects else (self.app.project.id,), self._reading
+        scope, reading = self.app.own_scope, self._reading
 
         def read(store: Store) -> tuple[list[int], list[int]]:
             rows = [*(-each for each in written_ids(store, scope)), *summaries.session_ids(store, scope)]
@@ -105,7 +105,7 @@ class SessionsTab(Tab):
             Content("No sessions yet"),
             self.app.background.describe_capture(),
             write_handoff="write a handoff",
-            all_projects="this project" if self.app.all_projects else "all projects",
+            all_projects=self.app.other_view,
         )
         self.rows.show(rows)
         self.set_class(not rows, "-empty")
