@@ -82,6 +82,7 @@ _PORTUGUESE_PHRASES = {
     "tem que": "must", "temos que": "we must", "a gente": "we", "por favor": "please", "por que": "why",
     "por enquanto": "for now", "por isso": "entao", "na verdade": "actually", "acontece que": "turns out",
     "ja que": "because", "toda vez que": "whenever", "sempre que": "whenever", "por causa": "because",
+    "da proxima vez": "next time", "na proxima vez": "next time", "no futuro": "in future",
 }  # fmt: skip
 _ENGLISH_TOO = word_set("a as do no so e o se pro era ate ha com um todo pare nor")
 _ENGLISH = word_set("the is to of and it we that for in not you this with be are on i should use")

@@ -51,7 +51,8 @@ def split_sentences(text: str) -> list[Sentence]:
         for stop in _STOP.finditer(text, start, end):
             sentence = text[start : stop.end()].rstrip()
             trails_off = sentence.endswith("..") and sentence.count(" ") < 3
-            goes_on = stop[0][0] == "`" or sentence.endswith(_ABBREVIATIONS) or trails_off
+            ends_a_quotation = sentence.endswith(('"', "”")) and text[stop.end() : stop.end() + 1].islower()
+            goes_on = stop[0][0] == "`" or sentence.endswith(_ABBREVIATIONS) or trails_off or ends_a_quotation
             if not goes_on or len(sentence) > LONGEST_SENTENCE:
                 found.append(Sentence(_capped(sentence), start, shape, line))
                 start = stop.end()

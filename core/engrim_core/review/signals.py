@@ -44,6 +44,8 @@ _CHOICES = (
     " we will use ",
     " go with ",
     " going with ",
+    " let's stick with ",
+    " let's stay with ",
     " went with ",
     " we are switching ",
     " we switched ",
@@ -60,6 +62,11 @@ _TOOL_ORDERS = (
 )
 _PREFERENCES = (" i prefer ", " we prefer ", " prefer ", " we never ", " we always ")
 _BANS = (" do not use ", " not use ", " do not touch ", " do not ever ", " stop using ", " avoid ")
+# What may stand before a comma, to say where an order holds: `Before pushing, always…`.
+_SETTINGS = word_set("when if before after while for in on")
+_LATER = ("next time ", "in future ", "in the future ", "whenever you ", "every time you ", "each time you ")
+# A clause that opens with one of these tells of something, and asks for nothing.
+_SUBJECTS = word_set("i we you it they the this that there a an my our your his her some nothing everything")
 _IMPERATIVES = ("USE", "SWITCH", "KEEP", "MAKE")
 _FOR_THE_MOMENT = word_set("this that it now here option first one yet")
 _SIGNALLING = (
@@ -68,7 +75,7 @@ _SIGNALLING = (
     | SPELLINGS.keys()
     | word_set("""decision never always remember now forward gotcha caveat pitfall watch careful beware heads
         turns cause prefer go going went use switching switched because instead
-        touch ever using avoid found unless asking told falei""")
+        touch ever using avoid found unless asking told falei stick stay time future whenever""")
 )
 _OPEN = {("not", "decided"), ("to", "decide"), ("decided", "nothing"), ("never", "mind"), ("not", "sure")}
 _OPEN |= {("out", "why"), ("investigate", "why"), ("descubra", "why"), ("descobrir", "why")}  # `find out why`
@@ -145,10 +152,7 @@ def _announces_a_gotcha(words: list[str]) -> bool:
 
 def _announces_a_rule(words: list[str], role: str) -> bool:
     if words[0] in ("never", "always"):
-        is_past = words[1].endswith("ed") and not words[1].endswith(("eed", "mbed"))
-        is_past = is_past or (words[1].endswith(_PORTUGUESE_PAST) and words[1] not in ("you", "java"))
-        complains = words[1:4] == ["of", "the", "error"]  # `Sempre dá erro`
-        return not (words[1] in _NOT_AN_ORDER or is_past or complains)
+        return _is_order(words[1:])
     if role != "user":
         return False
     text = " ".join(words)
@@ -157,11 +161,38 @@ def _announces_a_rule(words: list[str], role: str) -> bool:
     return lasting or (words[0] == "remember" and words[1] not in _NOT_REMEMBERED)
 
 
+def _is_order(words: list[str]) -> bool:
+    """Whether these words, after `never`, `always` or a comma, tell someone what to do."""
+    verb = words[0] if len(words) > 1 else ","
+    is_past = verb.endswith("ed") and not verb.endswith(("eed", "mbed"))
+    is_past = is_past or (verb.endswith(_PORTUGUESE_PAST) and verb not in ("you", "java"))
+    complains = words[:3] == ["of", "the", "error"]  # `Sempre dá erro`
+    return not (verb in _NOT_AN_ORDER or is_past or complains)
+
+
+def _orders_for_later(words: list[str]) -> bool:
+    """`When you touch billing, always…`, `Whenever you add a route, update…` or `Next time, ask…`."""
+    text = " ".join(words)
+    rest = without_lead_in(words[words.index(",") :]) if "," in words else []
+    if words[0] in _SETTINGS and rest[:1] in (["never"], ["always"]):
+        return "i" not in words[:2] and _is_order(rest[1:])
+    if opening := next((each for each in _LATER if text.startswith(each)), None):
+        rest = rest or ([] if opening.endswith("you ") else text.removeprefix(opening).split())
+        return _is_order(rest) and rest[0] not in _SUBJECTS and CUES.get(rest[0]) != "MAYBE"
+    return False
+
+
+def _implies_a_rule(words: list[str], text: str) -> bool:
+    return (
+        (text.startswith(_PREFERENCES) and _FOR_THE_MOMENT.isdisjoint(words[:5]))
+        or (text.startswith(_REMINDERS) and _FOR_THE_MOMENT.isdisjoint(words))
+        or _orders_for_later(words)
+    )
+
+
 def _implied_kind(words: list[str], role: str) -> str | None:
     text = f" {' '.join(words)} "
-    if role == "user" and text.startswith(_PREFERENCES) and _FOR_THE_MOMENT.isdisjoint(words[:5]):
-        return "feedback"
-    if role == "user" and text.startswith(_REMINDERS) and _FOR_THE_MOMENT.isdisjoint(words):
+    if role == "user" and _implies_a_rule(words, text):
         return "feedback"
     if (
         "because" in words[2:-4]

@@ -47,6 +47,12 @@ def test_f16_plain_statements_are_likely_in_either_language(role, said, kind, su
         ("I prefer small commits.", "I prefer small commits"),
         ("Actually, make the timeout 60 seconds instead of 30.", "Make the timeout 60 seconds instead of 30"),
         ("Hmm, let's use pnpm instead of npm, please.", "Use pnpm instead of npm"),
+        ("Before pushing, always run the linter.", "Before pushing, always run the linter"),
+        ("Next time, ask me before you delete a branch.", "Next time, ask me before you delete a branch"),
+        ("Da próxima vez, pergunte antes de apagar.", "Da próxima vez, pergunte antes de apagar"),
+        ("Whenever you add a route, update the spec.", "Whenever you add a route, update the spec"),
+        ('From now on never end with "shall I?" if it is clear.', 'Never end with "shall I?" if it is clear'),
+        ("Vamos ficar com o Postgres mesmo.", "Ficar com o Postgres mesmo"),
     ],
 )
 def test_what_the_user_asks_to_be_remembered_is_likely(said, summary):
@@ -71,6 +77,9 @@ def test_what_the_user_asks_to_be_remembered_is_likely(said, summary):
         "The checkout test is flaky in CI, figure out why",
         "Nunca vi esse erro antes",
         "Sempre dá erro quando rodo o build",
+        "Quando eu clico, sempre dá erro.",
+        "On my machine, always the same error.",
+        "Next time I will send you the log.",
         "raise ValueError('Never call this twice')",
         "-- Always use the index\nSELECT * FROM orders;",
         f"Here it is:\n```\n{RULE}\n```",
