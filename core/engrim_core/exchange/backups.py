@@ -43,8 +43,7 @@ def back_up(store: Store, destination: str, *, force: bool = False) -> Backup:
         raise Refusal(f"can't write {destination}: {error.strerror}") from error
     # The WAL of the file that it replaced would be played into it.
     _remove_side_files(destination)
-    with suppress(Refusal):
-        store.set_meta(f"backup:{strip_controls(destination)}", clock.now())
+    _remember(store, [destination])
     with other_store(destination) as copy:
         return _counted(copy, destination)
 
@@ -64,14 +63,27 @@ def restore(store_path: str | None, source: str) -> tuple[Backup, str | None]:
         with _open_or_move_aside(path, kept) as store:
             if store.value("SELECT 1 FROM projects WHERE id > 1 UNION SELECT 1 FROM memories LIMIT 1"):
                 copy_store(store, kept)
+            # A backup knows neither of itself nor of later ones, and `purge` must still name them.
+            others = [*_made(store), locations.absolute(source)]
             _overwrite(store, backup)
+            _remember(store, others)
             return _counted(store, store.path), kept if os.path.exists(kept) else None
 
 
 def known_backups(store: Store) -> list[str]:
     """Those that `backup`, a restore or an upgrade made, and that are still where they were put."""
-    made = store.column("SELECT substr(key, 8) FROM meta WHERE key GLOB 'backup:*' ORDER BY value")
-    return [path for path in (*made, *sorted(glob(f"{escape(store.path)}.*.bak"))) if os.path.exists(path)]
+    beside = sorted(glob(f"{escape(store.path)}.*.bak"))
+    return [path for path in dict.fromkeys((*_made(store), *beside)) if os.path.exists(path)]
+
+
+def _made(store: Store) -> list[str]:
+    return store.column("SELECT substr(key, 8) FROM meta WHERE key GLOB 'backup:*' ORDER BY value")
+
+
+def _remember(store: Store, paths: list[str]) -> None:
+    with suppress(Refusal):
+        for path in paths:
+            store.set_meta(f"backup:{strip_controls(path)}", clock.now())
 
 
 def _open_or_move_aside(path: str, kept: str) -> Store:

@@ -199,6 +199,14 @@ def test_restoring_shows_in_an_open_store_and_keeps_what_it_replaced(store, reme
         assert summaries(previous) == ["After", "Before"]
 
 
+def test_a_restore_forgets_no_backup(store, home, remember):
+    remember("Before")
+    first, later = (back_up(store, str(home / name)).dest for name in ("first.db", "later.db"))
+    _, kept = restore(None, first)
+    _, kept_next = restore(None, kept)
+    assert sorted(known_backups(store)) == sorted([first, later, kept, kept_next])
+
+
 def test_a_damaged_store_is_restored(home, remember, copy):
     remember("Safe")
     damaged = write(home / "damaged.db", b"junk" * 2000)
