@@ -67,7 +67,10 @@ def purge_project(store: Store, project: Project) -> Purged:
         purged = _erase(store, ids, turn_ids)
         for table in ("sessions", "handoffs"):
             store.execute(f"DELETE FROM {table} WHERE project_id = ?", (project.id,))
-        store.execute("DELETE FROM projects WHERE id = ? AND id != ?", (project.id, GLOBAL_ID))
+        if project.id != GLOBAL_ID:
+            # A note's file name can say as much as its text. One whose memory moved away is still followed.
+            store.execute("DELETE FROM notes WHERE project_id = ? AND memory_id IS NULL", (project.id,))
+            store.execute("DELETE FROM projects WHERE id = ?", (project.id,))
     scrub(store)
     return purged
 

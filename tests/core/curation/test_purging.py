@@ -33,6 +33,16 @@ def test_purging_a_session_keeps_what_was_approved_but_not_its_quote(home, shop)
     assert (run_json("show", rule["id"])["sources"], run_json("logs")) == ([], [])
 
 
+def test_a_purged_project_leaves_no_name_of_its_notes_and_sync_brings_none_back(home, shop):
+    (notes := shop / "notes").mkdir()
+    (notes / "move-to-zanzibar.md").write_text("# Permissions follow another model")
+    run("sync", notes)
+    run("purge", "-p", ".", "--yes")
+
+    assert b"zanzibar" not in stored_bytes(home)
+    assert run_json("sync", notes)["added"] == 0
+
+
 def test_r38_a_purged_project_does_not_return_with_its_logs(home, shop):
     (other := home / "other").mkdir()
     log = ClaudeLog(shop).user("We decided to use Zanzibar for permissions.")
