@@ -1,6 +1,6 @@
 """The store's format, as a list of migrations. Once released, a migration is never edited: append one."""
 
-_FIRST_RELEASE = """
+_RECORDS = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 
 CREATE TABLE projects (
@@ -375,4 +375,7 @@ CREATE TABLE anchors (
 ) WITHOUT ROWID;
 """
 
-MIGRATIONS = [_FIRST_RELEASE + _HOOKS + _SEARCH + _DRAFTS + _EXCHANGE + _REVIEW + _HANDOFFS + _IMPROVING]
+# All of the above is one migration, in parts only so that it can be read.
+_FIRST_RELEASE = _RECORDS + _HOOKS + _SEARCH + _DRAFTS + _EXCHANGE + _REVIEW + _HANDOFFS + _IMPROVING
+
+MIGRATIONS = [_FIRST_RELEASE]
