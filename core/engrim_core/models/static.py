@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from engrim_core.models.unigram import NarrowTokenizer
 
 # Raise this when the index or its calibration changes. Stored vectors stay valid.
-_INDEX_FORMAT = 4
+_INDEX_FORMAT = 5
 # After this many look-ups, a process is doing enough to load the whole vocabulary.
 _FEW_LOOKUPS = 20_000
 _FEW_SCORES = 1_000_000

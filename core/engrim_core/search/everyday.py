@@ -18,16 +18,33 @@ _WORDS = """able actual actually add ahead almost along always another answer an
     tell text thing think third thought three tidy time today together told tomorrow top try turn two typo
     understand undo update use useful value variable wait want way week well went word work write written
     wrong wrote year yesterday
-    acho adicione ajuda ajude altere alteracao apague arquivo bem boa bom certo codigo coisa coloque
-    comentario continuar continue corrija crie curta curto deixe dia diferenca diga diz entendi erro
-    escreva exemplo explique faca faz fazer fica ficou forma frase funcao hoje jeito linha lista maneira
-    melhor mostre mude nome nova novo oi ola parte passo pergunta pouco precisa preciso problema proximo
-    quero resposta resuma seguir simples texto tire trecho troque ultima ultimo usar use valeu variavel
-    veja vez"""
+    abra abre abrir acha ache achei acho adiciona adicionar adicione ajuda ajudar ajude altera alteracao
+    alterar altere amanha anterior apaga apagar apague aplica aplicar aplique arquivo beleza bem bloco boa
+    bom caso certeza certo claro classe codigo coisa coloca colocar coloque comeca comecar comece comentario
+    confere confira confirma confirme consegue conseguiu continua continuar continue conversa copia copie
+    corrige corrigir corrija cria criar crie curta curto dando dar deixa deixar deixe descreva desculpa
+    desfaca desfaz desfazer detalhe deu dia diferenca dificil diga direito diz dizer dois duas edita edite
+    entender entendi errado erro escolha escreva escreve escrever espera espere exemplo explica explicacao
+    explicar explique faca facil faco fala falar fale faz fazendo fazer fecha feche feito fez fica ficam
+    ficar ficou fim forma frase funcao funciona funcionando funcionou gente gostaria gostei grande hoje hora
+    ideia jeito leia limpa limpe linha lista longo maior manda mande maneira mantenha melhor menor mensagem
+    metodo minuto mostra mostrar mostre muda mudanca mudar mude nome nova novo numero oi ola olha olhe ontem
+    opcao otimo palavra paragrafo pare parece parte passo pensa pense pequeno perfeito pergunta plano pouco
+    precisa preciso primeira primeiro problema pronto prossiga proxima proximo quer queria quero rapido
+    reescreva remova remover renomeia renomeie repete repita responda responde responder resposta resultado
+    resuma resumo roda rodar rode ruim sabe seguir segunda segundo sei semana siga simples substitua
+    sugira tenta tentar tente terceira terceiro termina termine texto tira tire trecho tres troca
+    trocar troque ultima ultimo usa usado usando usar use valeu valor variavel veja ver verifica verifique
+    vez volta volte
+    давай дальше добавь еще ещё исправь код напиши объясни отлично пожалуйста покажи попробуй привет
+    продолжай раз сделай снова спасибо удали файл хорошо"""
 _EVERYDAY = frozenset(_WORDS.split())
 _ENDINGS = ("", "s", "es", "d", "ed", "ing", "ly", "r", "er", "est")
+_LONGEST_SMALL_NUMBER = 2  # digits: `2` answers the agent's question, but `429` names something
 
 
 def is_everyday(spelling: str) -> bool:
+    if spelling.isdigit():
+        return len(spelling) <= _LONGEST_SMALL_NUMBER
     roots = (spelling.removesuffix(ending) for ending in _ENDINGS if spelling.endswith(ending))
     return any(root in _EVERYDAY for root in roots) or f"{spelling.removesuffix('ing')}e" in _EVERYDAY

@@ -8,6 +8,7 @@ from operator import mul
 from engrim_core.lean import TYPE_CHECKING, NamedTuple
 from engrim_core.search.everyday import is_everyday
 from engrim_core.search.keywords import count_all, rarity
+from engrim_core.search.language import can_read
 from engrim_core.search.query import from_both_ends, parse_query
 from engrim_core.search.ranking import Effort, rank
 from engrim_core.store.memories import count_memories
@@ -34,8 +35,8 @@ _LEADERS = 4
 _FEWEST_FOR_RIVALS = 20
 
 # In standard deviations of the best relevance that an off-topic prompt gets. That best follows
-# Gumbel's law, so 1.7 lets about 6% through, and it grows with the logarithm of the store's size.
-_STRICTNESS = 1.7
+# Gumbel's law, so 1.9 lets about 5% through, and it grows with the logarithm of the store's size.
+_STRICTNESS = 1.9
 _GROWTH = 0.6
 _SMALLEST_STORE = 40
 _LARGEST_STORE = 5_000  # beyond it the rivals rise as fast as the best does
@@ -57,7 +58,7 @@ class Chance(NamedTuple):
 
 # Without a model most prompts score nothing, so the tail is longer than the spread says. These
 # numbers let the same share of the calibration's prompts through, and a test holds them to that.
-KEYWORD_CHANCE = Chance(mean=0.23, spread=0.12, rivals=0.0, size=80)
+KEYWORD_CHANCE = Chance(mean=0.206, spread=0.12, rivals=0.0, size=80)
 
 
 class Judged(NamedTuple):
@@ -91,7 +92,8 @@ def judge(store: Store, query: Query, within: Filter, model: StaticModel | None,
     candidates = min(max(_EFFORT.candidates, limit), _EFFORT.shortlist)
     size = count_all(store)
     repairs = len(query.terms) <= min(_MENDED_TERMS, 1 + _MENDED_TERMS_BY_MEMORIES // (size + 1))
-    effort = _EFFORT._replace(candidates=candidates, repairs=repairs)
+    # Portuguese is searched by stems already, and each of its words would pass for a typo.
+    effort = _EFFORT._replace(candidates=candidates, repairs=repairs and not query.portuguese)
     ranking = rank(store, query, within, effort, meaning)
     scores = [hit.score for hit in ranking.hits[_LEADERS : _EFFORT.candidates]]
     rivals = chance_for(model).rivals  # the usual ones, for a store too small to have its own
@@ -100,6 +102,7 @@ def judge(store: Store, query: Query, within: Filter, model: StaticModel | None,
     rarest = rarity(0, size)
     weights = [_topical_weight(found) for found in ranking.postings]
     total = sum(found.weight for found in ranking.postings) or 1
+    topical = [found for found in ranking.postings if not is_everyday(found.term.spelling)]
     hits = []
     for hit in ranking.hits:
         matched = hit.through or hit.memory.id
@@ -108,18 +111,30 @@ def judge(store: Store, query: Query, within: Filter, model: StaticModel | None,
         evidence = _EVIDENCE_SHARE * shared / rarest
         covered = sum(map(mul, weights, ranking.closeness[matched])) / total
         relevance = covered + evidence + hit.signals.get("cosine", 0.0) - _RIVALS_SHARE * rivals
-        signals = {"relevance": relevance, "literal": shared / total + evidence}
+        signals = {
+            "relevance": relevance,
+            "literal": shared / total + evidence,
+            "topical words": sum(matched in found.ids for found in topical),
+        }
         hits.append(hit._replace(signals={**hit.signals, **signals}))
     return Judged(hits, rivals)
 
 
-def margin(hit: Hit, model: StaticModel | None, memories: int) -> float:
-    """By how many standard deviations a judged hit clears the threshold, in a store of that size.
+def margins(hits: list[Hit], query: Query, model: StaticModel | None, memories: int) -> dict[int, float]:
+    """By how many standard deviations each judged hit clears the threshold, in a store of that size.
 
-    Words alone can carry it, if they are plenty: a model may know nothing of the prompt's language.
+    A model may know nothing of the prompt's language. So words alone can carry a hit, if they are
+    plenty, and such a model counts only where a word of the topic is shared too.
     """
-    literal = KEYWORD_CHANCE.margin(hit.signals["literal"], memories) - _LITERAL_HANDICAP
-    return max(chance_for(model).margin(hit.signals["relevance"], memories), literal)
+    chance, needs_a_word = chance_for(model), model is not None and not can_read(model, query)
+
+    def margin(signals: Mapping[str, float]) -> float:
+        literal = KEYWORD_CHANCE.margin(signals["literal"], memories) - _LITERAL_HANDICAP
+        if needs_a_word and not signals["topical words"]:
+            return literal
+        return max(chance.margin(signals["relevance"], memories), literal)
+
+    return {hit.memory.id: margin(hit.signals) for hit in hits}
 
 
 def _topical_weight(found: Postings) -> float:

@@ -20,7 +20,7 @@ _searched: dict[str, list[Term]] = {}
 def spans(text: str, query: str) -> list[tuple[int, int]]:
     terms = _searched.get(query.strip()) or parse_query(query, typing=True).terms
     terms = [term for term in terms if " " not in term.spelling]
-    stems = {_stem(term.spelling) for term in terms}
+    stems = {_stem(form) for term in terms for form in (term.spelling, *term.forms)}
     prefixes = tuple(_stem(prefix) for term in terms for prefix in term.prefixes)
     typed = tuple(prefix for term in terms for prefix in term.prefixes)
     found = [

@@ -7,7 +7,7 @@ from engrim_core.lean import TYPE_CHECKING, NamedTuple
 from engrim_core.models.static import current_model
 from engrim_core.pack import layout
 from engrim_core.projects import reading_scope
-from engrim_core.search.gate import judge, margin, parse_prompt
+from engrim_core.search.gate import judge, margins, parse_prompt
 from engrim_core.settings import load_settings
 from engrim_core.store.memories import Filter, count_memories
 
@@ -57,15 +57,15 @@ def context_for_prompt(
     model = current_model()
     # Filtering afterwards keeps the scan of the vectors to their own index.
     hits = [hit for hit in judge(store, query, Filter(scope), model, limit).hits if not hit.memory.excluded]
-    margins = {hit.memory.id: margin(hit, model, size) for hit in hits}
-    hits = sorted(hits, key=lambda hit: margins[hit.memory.id] < 0)[:limit]
+    margin = margins(hits, query, model, size)
+    hits = sorted(hits, key=lambda hit: margin[hit.memory.id] < 0)[:limit]
     # Once something new is relevant, the prompt is on topic, and a close second is worth its line too.
-    best = max((margins[hit.memory.id] for hit in hits if hit.memory.id not in already_given), default=0.0)
+    best = max((margin[hit.memory.id] for hit in hits if hit.memory.id not in already_given), default=0.0)
     needed = min(best - 1, 0) if best > 0 else 0
     body, verdicts = "", []
     for hit in hits:
         line = _line(hit.memory)
-        if margins[hit.memory.id] < needed:
+        if margin[hit.memory.id] < needed:
             verdicts.append(Verdict(hit, False, "too loosely related"))
         elif hit.memory.id in already_given:
             verdicts.append(Verdict(hit, False, "this session already has it"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from engrim_core.lean import NamedTuple
+from engrim_core.search.inflections import other_numbers, stem
 from engrim_core.search.stopwords import AMBIGUOUS, STOP_WORDS, is_portuguese
 from engrim_core.words import fold, is_unspaced, name_parts, spell_signs, written_words
 
@@ -10,23 +11,18 @@ from engrim_core.words import fold, is_unspaced, name_parts, spell_signs, writte
 _KEPT_END = 400
 _MOST_TERMS = 40
 _LONGEST_WORD = 60
-_SHORTEST_STEM = 4
-
-# Longest first. A stem is searched as a prefix, so `migracao` also finds `migracoes`.
-_PORTUGUESE_ENDINGS = """aremos eremos iremos amos emos imos aram eram iram ando endo indo ados adas idos idas
-    avam ado ada ido ida ava oes aes ais eis ao am em ar er ir ou eu iu al el as es os ns a e o m s"""
-_RUSSIAN_ENDINGS = """ями ами ого его ому ему ыми ими ать ять ить ует ая яя ое ее ые ие ой ей ий ый ом ем ах
-    ях ов ев ам ям ую ию ия ии ет ют ит ли а я о е ы и у ю ь й"""
 
 
 class Term(NamedTuple):
     word: str  # in lower case, for the model; empty for a whole name, whose parts speak for it
     spelling: str  # as the index has it: a word, or several that must be adjacent
     prefixes: tuple[str, ...] = ()  # any word that starts with one of these matches too
+    forms: tuple[str, ...] = ()  # and so do these whole words
 
     @property
     def expression(self) -> str:
-        return " OR ".join([f'"{self.spelling}"', *(f'"{prefix}"*' for prefix in self.prefixes)])
+        whole = [f'"{form}"' for form in (self.spelling, *self.forms)]
+        return " OR ".join([*whole, *(f'"{prefix}"*' for prefix in self.prefixes)])
 
 
 class Query(NamedTuple):
@@ -74,19 +70,11 @@ def content_words(text: str) -> list[str]:
     return [part for part in parts if len(part) <= _LONGEST_WORD and fold(part) not in STOP_WORDS]
 
 
-def stem(spelling: str) -> str | None:
-    """A Portuguese or Russian word without its ending. The index stems English itself."""
-    russian = "а" <= spelling[0] <= "я"
-    shortest = _SHORTEST_STEM - russian
-    for ending in (_RUSSIAN_ENDINGS if russian else _PORTUGUESE_ENDINGS).split():
-        if spelling.endswith(ending) and len(spelling) - len(ending) >= shortest:
-            return spelling[: -len(ending)]
-    return spelling if len(spelling) >= shortest and spelling.isalpha() else None
-
-
 def _term(written: str, portuguese: bool) -> Term:
     word, spelling = written.lower(), spell_signs(fold(written))
     if is_unspaced(word[0]):
         return Term(word, spelling, (spelling,) if len(word) == 1 else ())
-    root = stem(spelling) if portuguese or not word.isascii() else None
-    return Term(word, spelling, (root,) if root else ())
+    if word.isascii() and not portuguese:
+        return Term(word, spelling)
+    root = stem(spelling)
+    return Term(word, spelling, (root,) if root else (), other_numbers(spelling))

@@ -6,6 +6,7 @@ from engrim_core.lean import TYPE_CHECKING
 from engrim_core.models.static import current_model
 from engrim_core.search import Hit, background
 from engrim_core.search.keywords import every_match
+from engrim_core.search.language import is_multilingual
 from engrim_core.search.meaning import Meaning
 from engrim_core.search.query import parse_query
 from engrim_core.search.ranking import Effort, Ranking, rank
@@ -23,7 +24,6 @@ _ENCODED_FOR_A_KEYSTROKE = 2
 # There is one encoder, so its floors are fixed: the same percentiles of the calibration text.
 _ENCODER = {"likely": 0.06, "good": 0.11, "sure": 0.17}
 _FEW = 20
-_ENGLISH_VOCABULARY = 100_000
 
 
 def recall(store: Store, text: str, within: Filter, limit: int, patience: float) -> list[Hit]:
@@ -64,8 +64,8 @@ def _meaning(query: Query, effort: Effort, patience: float) -> Meaning | None:
     model = current_model()
     if model is None:
         return None
-    if model.layout.tokens > _ENGLISH_VOCABULARY and (query.portuguese or not query.text.isascii()):
-        encoder = None  # it knows only English, and a model of this size knows more
+    if is_multilingual(model) and (query.portuguese or not query.text.isascii()):
+        encoder = None  # it knows only English
     return Meaning(model, query, encoder, effort.candidates if patience else _ENCODED_FOR_A_KEYSTROKE)
 
 

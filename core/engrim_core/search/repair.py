@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from engrim_core.lean import TYPE_CHECKING
+from engrim_core.search.inflections import other_numbers, stem
 from engrim_core.search.keywords import occurs
-from engrim_core.search.query import Term, stem
+from engrim_core.search.query import Term
 from engrim_core.words import is_unspaced
 
 if TYPE_CHECKING:
@@ -24,9 +25,10 @@ def repair(store: Store, term: Term, within: Filter, *, is_real_word: bool) -> T
     spelling = term.spelling
     if len(spelling) < _SHORTEST_PREFIX or is_unspaced(spelling[0]) or spelling.isdigit():
         return None
-    if is_real_word and spelling.endswith("s"):
-        return None  # a plural is finished, and its stem would take `cats` to `catalogue`
-    guesses = [term._replace(prefixes=(spelling,))]
+    guesses = [term._replace(forms=forms)] if (forms := other_numbers(spelling)) else []
+    # A plural is finished, and its stem would take `cats` to `catalogue`.
+    if not (is_real_word and spelling.endswith("s")):
+        guesses.append(term._replace(prefixes=(spelling,)))
     if spelling.isalpha() and not is_real_word:
         if (root := stem(spelling)) and len(root) > _SHORTEST_TYPO:
             guesses.append(term._replace(prefixes=(root,)))

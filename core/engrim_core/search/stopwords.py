@@ -29,13 +29,16 @@ RUSSIAN = frozenset(
 )
 STOP_WORDS = ENGLISH | PORTUGUESE | RUSSIAN
 
+_ONLY_ENGLISH = ENGLISH - {"a", "as", "do", "for", "me", "no", "so"}
+_VERB_ENDINGS = ("amos", "emos", "imos", "aram", "eram", "iram", "ando", "endo", "ou", "iu")
+_SHORTEST_VERB = 6  # `demos` and `you` are not verbs
+
 
 def is_portuguese(folded: list[str]) -> bool:
     """Told by the small words and the endings, as a query is too short for more."""
-    portuguese = sum(
-        word in PORTUGUESE or word in AMBIGUOUS or word.endswith(("cao", "coes")) for word in folded
-    )
-    return portuguese > sum(word in ENGLISH and word not in _SHARED for word in folded)
+    return sum(map(_looks_portuguese, folded)) > sum(word in _ONLY_ENGLISH for word in folded)
 
 
-_SHARED = ("a", "as", "do", "for", "me", "no", "so")
+def _looks_portuguese(word: str) -> bool:
+    is_verb = len(word) >= _SHORTEST_VERB and word.endswith(_VERB_ENDINGS)
+    return is_verb or word in PORTUGUESE or word in AMBIGUOUS or word.endswith(("cao", "coes"))

@@ -7,7 +7,9 @@ from engrim_core.projects import get_project
 from engrim_core.records import CLI, GLOBAL_ID, Draft
 from engrim_core.search.calibration import read_sections
 from engrim_core.search.gate import chance_for, parse_prompt
+from engrim_core.search.language import can_read
 from engrim_core.search.prompt import context_for_prompt
+from engrim_core.search.query import parse_query
 from engrim_core.store import open_store
 from engrim_core.store.deliveries import Recipient, already_delivered, record_delivery
 from tests.support.hooks import hook, told
@@ -27,6 +29,29 @@ def test_f25_a_stray_word_injects_nothing_and_one_rare_word_is_enough(remember, 
     for prompt in ("please paint the bike shed blue today", "yes, go ahead", "", "what is it?"):
         assert given(prompt).text == ""
     assert given("Pydantic?").ids == given("pydnatic").ids == [named.id]
+
+
+def test_a_small_number_is_an_answer_and_a_large_one_is_a_topic(either_way, remember, given):
+    remember("Workers get 2 GB")
+    limited = remember("The gateway answers 429")
+    assert given("2").text == given("option 2").text == ""
+    assert given("429?").ids == [limited.id]
+
+
+def test_everyday_portuguese_is_neither_a_topic_nor_a_typo(either_way, remember, given):
+    remember("Os funcionários aprovam cada mudança no aplicativo")
+    remember("A marca é verde")
+    for prompt in ("desfaz a última mudança", "como funciona?", "gostei, pode aplicar", "poema sobre o mar"):
+        assert given(prompt).text == ""
+
+
+def test_a_model_reads_a_prompt_if_it_has_half_of_its_words(vectors):
+    def reads(prompt):
+        return can_read(vectors, parse_query(prompt))
+
+    assert reads("where are the orders of zzyzx")
+    assert not reads("где хранится database")
+    assert not reads("o que a gente faz no database")
 
 
 def test_a_prompt_can_match_by_meaning_alone(vectors, remember, given):

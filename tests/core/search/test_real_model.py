@@ -58,6 +58,9 @@ def test_f25_f26_f27_recall(stored, find, name, query, is_found):
         ("orders", "where do orders live?", True),
         ("migrations", "validação migrações", True),
         ("cache", "где хранится кэш?", True),
+        ("cache", "напиши стихотворение про осень", False),
+        ("cache", "какая столица Франции?", False),
+        ("migrations", "quais são as constelações do verão?", False),
         ("chinese", "如何检查用户身份", True),
     ],
 )

@@ -43,6 +43,24 @@ def test_f23_portuguese_inflections_and_accents(remember, find):
     check(remember, find, PORTUGUESE, queries)
 
 
+@pytest.mark.parametrize(
+    "pair", ["ação ações", "botao botões", "hotel hotéis", "canal canais", "item itens", "perfil perfis"]
+)
+def test_a_short_portuguese_noun_finds_its_plural_and_back(remember, find, pair):
+    singular, plural = pair.split()
+    check(remember, find, f"Revisar {plural}", [singular, f"qual {singular}"])
+    assert matched_spans(plural, f"qual {singular} ") == [(0, len(plural))]
+    remember(f"Salvar {singular}")
+    assert f"Salvar {singular}" in find(f"quais {plural}")
+
+
+def test_a_portuguese_verb_finds_its_other_tenses_even_if_it_matches_as_it_is(remember, find):
+    summaries = {"Tokens expire daily", "Os boletos expiram cedo"}
+    for summary in summaries:
+        remember(summary)
+    assert set(find("expirou")) == summaries
+
+
 def test_f23_russian_cases(remember, find):
     check(remember, find, "Кэш хранится в новой базе", ["кэш", "КЭША", "база", "новая"])
 
