@@ -40,8 +40,10 @@ def reword(store, memory, **fields):
         NOTE.replace("type: decision", "metadata:\n  type: decision"),
         NOTE.replace("description: Preço é", "description: >\n  Preço\n  é"),
         NOTE.replace("\n---\n", "\n...\n"),
+        '+++\r\ndescription = "Preço é em centavos"\ntype = "decision"\n'
+        'tags = ["db", "no"]\n+++\nFloats drift.',
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_f50_notes_as_people_save_them_read_the_same(store, notes, content):
     imported(store, write(notes / "price.md", content))
@@ -101,6 +103,14 @@ def test_no_link_leads_outside_the_folder(store, notes, home):
     (notes / "file.md").symlink_to(write(home / "private/secret.md", "Secret"))
     (notes / "folder").symlink_to(home / "private")
     assert imported(store, notes).reasons == {"a link to outside the folder": 2}
+
+
+def test_toml_front_matter_stays_text_and_a_fault_in_it_is_named():
+    fields = parse_document("+++\ndate = 2026-03-25\ntags = [1.10, 7]\n+++\nBody").fields
+    assert fields == {"date": "2026-03-25", "tags": ["1.10", "7"]}
+    for block, cause in [("title = Bare", "not valid TOML"), ("a." * 5000 + "a = 1", "must be under")]:
+        with pytest.raises(Unreadable, match=cause):
+            parse_document(f"+++\n{block}\n+++\nBody")
 
 
 @given(

@@ -1,9 +1,10 @@
-"""YAML front matter. Every scalar stays text, so that `no` is not false and `1.10` is not 1.1."""
+"""Front matter, in YAML or TOML. Scalars stay text, so that `no` is not false and `1.10` is not 1.1."""
 
 from __future__ import annotations
 
 import json
 import re
+import tomllib
 from typing import Any, NamedTuple
 
 import yaml
@@ -15,6 +16,7 @@ from engrim_core.exchange.values import plain_keys
 
 _OPENING = re.compile(r"\s*-{3,}[ \t]*\n")
 _CLOSING = re.compile(r"^(?:-{3,}|\.\.\.)[ \t]*$", re.MULTILINE)
+_TOML = re.compile(r"(\s*+)\+\+\+[ \t]*+(\n.*?)^\+\+\+[ \t]*+$", re.MULTILINE | re.DOTALL)
 _ENTRY = re.compile(r"( *)([\w-]+)\s*:(?!//)\s*(.*)")
 _KEY = re.compile(r"(?:\s*+#.*\n)*+\s*+[\w\"' -]++:")
 _QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*"|'(?:[^']|'')*')(\s+#.*)?|[|>][+-]?\d?""")
@@ -30,7 +32,7 @@ class Document(NamedTuple):
     head: str  # the text before the body
 
     def line_of(self, key: str) -> int:
-        found = re.search(rf"^[ \t]*{re.escape(key).replace('_', '.?')}\s*:", self.head, re.I | re.M)
+        found = re.search(rf"^[ \t]*{re.escape(key).replace('_', '.?')}\s*[:=]", self.head, re.I | re.M)
         return self.head.count("\n", 0, found.end()) + 1 if found else 1
 
     def read(self, key: str, reader: Any, default: Any = None) -> Any:
@@ -45,6 +47,8 @@ def parse_document(text: str) -> Document:
     if "\0" in text.rstrip("\0"):
         raise Unreadable("it is not text")
     text = strip_controls(text)
+    if toml := _TOML.match(text):
+        return _document(text, toml.end(), _load_toml(toml[2], toml[1].count("\n") + 1))
     opening = _OPENING.match(text)
     if not opening:
         return _document(text, 0, {})
@@ -78,6 +82,20 @@ def _load(block: str, first_line: int) -> dict[str, Any]:
         raise Unreadable("the front matter is nested too deeply", first_line) from None
     if not isinstance(fields, dict):
         raise Unreadable("the front matter must be lines of `key: value`", first_line + 1)
+    return fields
+
+
+def _load_toml(block: str, first_line: int) -> dict[str, Any]:
+    """As Hugo and Zola write it."""
+    # `tomllib` takes quadratic time over a dotted key.
+    if len(block) >= _SMALL:
+        raise Unreadable(f"TOML front matter must be under {_SMALL:,} characters: use YAML", first_line)
+    try:
+        spelled = json.dumps(tomllib.loads(block, parse_float=str), default=str)
+        fields: dict[str, Any] = json.loads(spelled, parse_int=str)
+    except (ValueError, RecursionError) as error:
+        cause = str(error).partition(" (at ")[0]
+        raise Unreadable(f"the front matter is not valid TOML: {cause}", first_line) from None
     return fields
 
 
