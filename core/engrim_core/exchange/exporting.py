@@ -16,6 +16,7 @@ from engrim_core.exchange.incoming import Progress, no_progress
 from engrim_core.exchange.mapping import shared_keys
 from engrim_core.exchange.markdown.export import markdown_parts
 from engrim_core.exchange.other_store import is_database
+from engrim_core.exchange.values import TIMES
 from engrim_core.files import write_atomically
 from engrim_core.projects import get_project
 from engrim_core.records import Memory, Source
@@ -24,7 +25,6 @@ from engrim_core.store.memories import Filter, get_memories
 
 _AT_ONCE = 500
 _ALWAYS = ("project", "type", "summary", "detail", "tags", "links", "source", "origin_agent", "status", "uid")
-_TIMES = ("created_at", "updated_at", "seen_at", "approved_at")
 _WHEN_SET = ("approved_by", "pinned", "excluded", "merged", "reason", "relation_kind")
 
 
@@ -39,7 +39,7 @@ def export_records(
 
 
 def export_record(store: Store, memory: Memory) -> dict[str, Any]:
-    record = {name: getattr(memory, name) for name in (*_ALWAYS, *_TIMES)}
+    record = {name: getattr(memory, name) for name in (*_ALWAYS, *TIMES)}
     optional = {
         **{name: getattr(memory, name) for name in _WHEN_SET},
         "replaced_by": uid_of(store, memory.replaced_by),

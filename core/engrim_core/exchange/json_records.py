@@ -16,7 +16,6 @@ from engrim_core.exchange.incoming import Incoming, Progress, ProjectName, Skipp
 from engrim_core.records import Draft, Source
 
 _SYNONYMS = {"ts": "created_at", "created": "created_at", "date": "created_at", "details": "detail"}
-_TIMES = ("created_at", "updated_at", "seen_at", "approved_at")
 _SWITCHES = ("pinned", "excluded", "merged")
 _BETWEEN_RECORDS = re.compile(r"(?:[\s,\[\]\ufeff\x1a\x1e]|(?:#|//|```)[^\n]*)*+")
 _NEXT_RECORD = re.compile(r"\n[ \t]*(?=\{)|\n(?=[^\s\]}])")
@@ -139,7 +138,7 @@ def _incoming(where: str, record: dict[str, Any]) -> Incoming:
 def _columns(record: dict[str, Any]) -> dict[str, Any]:
     given = {name: value for name, value in record.items() if value not in (None, "")}
     fields: dict[str, Any] = {"status": check_status(values.as_text("status", given.get("status", "active")))}
-    fields |= {name: values.as_time(name, given[name]) for name in _TIMES if name in given}
+    fields |= {name: values.as_time(name, given[name]) for name in values.TIMES if name in given}
     fields |= {name: values.as_switch(name, given[name]) for name in _SWITCHES if name in given}
     fields |= {name: values.as_text(name, given[name]) for name in ("reason", "approved_by") if name in given}
     fields = {name: value for name, value in fields.items() if value is not None}

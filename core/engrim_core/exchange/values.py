@@ -14,6 +14,8 @@ from engrim_core.cleaning import clean_line, shorten
 from engrim_core.exchange.incoming import Unreadable
 from engrim_core.records import TYPES
 
+TIMES = ("created_at", "updated_at", "seen_at", "approved_at")
+
 _TYPE_WORDS = {
     "feedback": "rule rules regra regras",
     "user": "profile preference preferences",

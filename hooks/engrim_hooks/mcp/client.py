@@ -45,11 +45,6 @@ class Client:
         return next(holding, self.roots[0])
 
 
-def section(message: dict[str, Any], key: str) -> dict[str, Any]:
-    value = message.get(key)
-    return value if isinstance(value, dict) else {}
-
-
 def _path_of(uri: str) -> str:
     from urllib.parse import unquote
 

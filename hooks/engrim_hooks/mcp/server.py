@@ -5,9 +5,10 @@ from __future__ import annotations
 from engrim_core import __version__
 from engrim_core.errors import Refusal
 from engrim_core.lean import TYPE_CHECKING
+from engrim_hooks.hosts.base import mapping
 from engrim_hooks.mcp import transport as rpc
 from engrim_hooks.mcp.catalogue import INSTRUCTIONS, TOOLS
-from engrim_hooks.mcp.client import Client, section
+from engrim_hooks.mcp.client import Client
 from engrim_hooks.mcp.transport import RpcError
 
 if TYPE_CHECKING:
@@ -90,7 +91,7 @@ class _Server:
             raise RpcError(rpc.INVALID_PARAMS, "params must be an object")
         if method == "initialize":
             return self._initialize(params)
-        stateless = self._read_envelope(section(params, "_meta")) or method == "server/discover"
+        stateless = self._read_envelope(mapping(params, "_meta")) or method == "server/discover"
         if method == "server/discover":
             result = {"supportedVersions": [*HANDSHAKE_VERSIONS, *STATELESS_VERSIONS], **_OFFER, **_CACHING}
         elif method == "tools/list":
@@ -108,7 +109,7 @@ class _Server:
         )
 
     def _initialize(self, params: dict[str, Any]) -> dict[str, Any]:
-        self.client.introduce(section(params, "clientInfo"), section(params, "capabilities"))
+        self.client.introduce(mapping(params, "clientInfo"), mapping(params, "capabilities"))
         asked = params.get("protocolVersion") or HANDSHAKE_VERSIONS[0]
         version = asked if asked in HANDSHAKE_VERSIONS else HANDSHAKE_VERSIONS[-1]
         return {"protocolVersion": version, "serverInfo": _SERVER, **_OFFER}
@@ -123,7 +124,7 @@ class _Server:
             offer = {"requested": str(version), "supported": [*HANDSHAKE_VERSIONS, *STATELESS_VERSIONS]}
             raise RpcError(rpc.UNSUPPORTED_VERSION, "unsupported protocol version", offer)
         self.client.introduce(
-            section(meta, f"{_META}clientInfo"), section(meta, f"{_META}clientCapabilities")
+            mapping(meta, f"{_META}clientInfo"), mapping(meta, f"{_META}clientCapabilities")
         )
         return True
 
@@ -157,5 +158,5 @@ class _Server:
                 self.client.note_roots(self.transport.ask("roots/list", _ROOTS_SECONDS))
             return True
         if "inputResponses" in params:
-            self.client.note_roots(section(params, "inputResponses").get("roots"))
+            self.client.note_roots(mapping(params, "inputResponses").get("roots"))
         return "inputResponses" in params
