@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
     from engrim_core.models.contextual import Encoder
     from engrim_core.models.static import StaticModel
-    from engrim_core.records import Memory
     from engrim_core.store import Store
 
     Progress = Callable[[int, int], None]
@@ -122,28 +121,16 @@ def embed_memories(
         with store.transaction():
             space = _save_space(store, model)
             for memory, (direction, words) in zip(memories, made, strict=True):
+                vector = (_hash(embedded_text(memory)), sketch(memory.id, direction), direction, words)
                 # The text may have changed while we held no lock.
                 store.execute(
                     """INSERT OR IGNORE INTO vectors SELECT ?, id, project_id, status, ?, ?, ?, ?
                        FROM memories WHERE id = ? AND updated_at = ? AND summary = ? AND detail IS ?""",
-                    (
-                        *(
-                            space,
-                            _hash(embedded_text(memory)),
-                            sketch(memory.id, direction),
-                            direction,
-                            words,
-                        ),
-                        *_version(memory),
-                    ),
+                    (space, *vector, memory.id, memory.updated_at, memory.summary, memory.detail),
                 )
         if progress:
             progress(min(start + batch, len(ids)), len(ids))
     return len(ids)
-
-
-def _version(memory: Memory) -> tuple[object, ...]:
-    return memory.id, memory.updated_at, memory.summary, memory.detail
 
 
 def _hash(text: str) -> int:

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 _SHORTEST_PREFIX = 3
 _SHORTEST_TYPO = 4
-_ENDINGS = {4: 0, 5: 3}
+# The longer a stem, the longer the ending that it may have lost.
+_ENDING_BY_STEM_LENGTH = {4: 0, 5: 3}
 _LONGEST_ENDING = 6
 
 
@@ -44,8 +45,7 @@ def _respellings(store: Store, term: Term) -> Iterator[Term]:
     letters = set(word)
     options = []
     for known, frequency in _neighbours(store, word):
-        # The longer a stem, the longer the ending that it may have lost.
-        shortest = len(word) - _ENDINGS.get(len(known), _LONGEST_ENDING)
+        shortest = len(word) - _ENDING_BY_STEM_LENGTH.get(len(known), _LONGEST_ENDING)
         if len(known) < max(_SHORTEST_TYPO, shortest - allowed) or len(set(known[:-1]) - letters) > allowed:
             continue
         # Stemming turns a final y into i.

@@ -10,6 +10,7 @@ from engrim_core.store import Store
 _INDEXED = "t.id IN (SELECT rowid FROM turns_fts WHERE turns_fts MATCH ?)"
 _SCANNED = "t.text LIKE ?"
 _LAST_CYRILLIC = "\u052f"
+_SHORTEST_PREFIX = 3
 
 
 def search_turns(
@@ -31,9 +32,9 @@ def search_turns(
 def _condition(term: Term) -> tuple[str, str]:
     if not term.word.isalnum() or max(term.spelling) > _LAST_CYRILLIC or not term.spelling.isalnum():
         return _scan(term)
-    return _INDEXED, term._replace(
-        prefixes=term.prefixes or (term.spelling,) * (len(term.word) > 2)
-    ).expression
+    if not term.prefixes and len(term.word) >= _SHORTEST_PREFIX:
+        term = term._replace(prefixes=(term.spelling,))
+    return _INDEXED, term.expression
 
 
 def _scan(term: Term) -> tuple[str, str]:

@@ -60,7 +60,7 @@ def test_f25_f26_f27_recall(stored, find, name, query, is_found):
         ("cache", "где хранится кэш?", True),
         ("cache", "напиши стихотворение про осень", False),
         ("cache", "какая столица Франции?", False),
-        ("migrations", "quais são as constelações do verão?", False),
+        ("migrations", "como foram as comemorações da federação?", False),
         ("chinese", "如何检查用户身份", True),
     ],
 )
