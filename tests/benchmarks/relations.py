@@ -4,14 +4,19 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from engrim_core.projects import resolve_project
+from engrim_core.projects import reading_scope, resolve_project
 from engrim_core.review.claims import read_claim
 from engrim_core.review.queue import backlog
-from engrim_core.review.relate import find_relation
+from engrim_core.review.relate import find_matches, relation_among
 from engrim_core.store import open_store
 from tests.benchmarks.harness import print_table, scratch_home, synthetic_records
 
 LABELS = ("duplicates", "supersedes", "unrelated")
+
+
+def find_relation(store, project, summary):
+    """The active memory that `summary` duplicates or would supersede, if there is one."""
+    return relation_among(find_matches(store, reading_scope(project), summary), "active")
 
 
 def load_pairs(name="relations.txt"):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 
 from engrim_core.lean import TYPE_CHECKING, NamedTuple
-from engrim_core.projects import reading_scope
 from engrim_core.records import Relation
 from engrim_core.review.claims import read_claim, stem
 from engrim_core.review.comparing import compare, overlap
@@ -14,7 +13,6 @@ from engrim_core.review.names import SPELLINGS
 from engrim_core.store.memories import marks
 
 if TYPE_CHECKING:
-    from engrim_core.records import Project
     from engrim_core.store import Store
 
 # These bound the work, whatever the size of the store.
@@ -32,11 +30,6 @@ class Match(NamedTuple):
     kind: str  # duplicates or supersedes
     id: int
     status: str
-
-
-def find_relation(store: Store, project: Project, summary: str) -> Relation | None:
-    """The active memory that `summary` duplicates or would supersede, if there is one."""
-    return relation_among(find_matches(store, reading_scope(project), summary), "active")
 
 
 def relation_among(matches: list[Match], *statuses: str) -> Relation | None:

@@ -10,9 +10,8 @@ from engrim_core.projects import resolve_project
 from engrim_core.records import CLI, GLOBAL, Actor, Draft, Turn
 from engrim_core.review.comparing import compare
 from engrim_core.review.queue import backlog
-from engrim_core.review.relate import find_relation
 from engrim_core.store.sources import sources_of
-from tests.benchmarks.relations import load_pairs
+from tests.benchmarks.relations import find_relation, load_pairs
 
 AGENT = Actor("agent", "codex")
 MONGO, POSTGRES = (f"We decided to use {name} for the orders service." for name in ("MongoDB", "Postgres"))
