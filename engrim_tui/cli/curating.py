@@ -116,7 +116,7 @@ def tag(call: Call) -> None:
     example="tags --rename database db",
 )
 def tags(call: Call) -> None:
-    """List the tags in use, or rename one everywhere."""
+    """List the tags in use, or rename one."""
     scope = None if call.args.all else reading_scope(call.project)
     if call.args.rename:
         old, new = call.args.rename

@@ -101,7 +101,7 @@ def show(call: Call) -> None:
     facts = {
         "project": memory.project,
         "approved": memory.approved_at and f"{local_time(memory.approved_at)} by {memory.approved_by}",
-        "rejected": memory.reason,
+        "stale" if memory.stale else "rejected": memory.reason,
         "replaces": ", ".join(f"#{old.id}" for old in superseded),
         "replaced by": memory.replaced_by and f"#{memory.replaced_by}",
         "links": ", ".join(memory.links),

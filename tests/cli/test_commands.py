@@ -200,3 +200,13 @@ def test_where_approval_is_required_an_agent_that_names_itself_is_held(configure
         run_json("add", "-t", "fact", "-s", "Refunds are slow", "--agent", "codex")["status"] == "candidate"
     )
     assert run_json("add", "-t", "fact", "-s", "Money is cents", "--agent", "user")["status"] == "active"
+
+
+def test_show_tells_a_stale_memory_from_a_rejected_one(shop):
+    (shop / "auth.py").write_text("")
+    run("add", "-t", "fact", "-s", "Tokens are checked in auth.py")
+    (shop / "auth.py").unlink()
+    run("health")
+    assert "\nstale: auth.py is gone" in run("show", "1").stdout
+    run("reject", "1", "--reason", "moved to the gateway")
+    assert "\nrejected: moved to the gateway" in run("show", "1").stdout
