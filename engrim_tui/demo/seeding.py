@@ -21,7 +21,7 @@ Floats lost a cent on **three-way splits**, and the ledger stopped balancing.
 - Round once, in `checkout/totals.py`, half to even
 
 ```python
-total = sum(line.cents * line.quantity for line in cart)
+total = sum(line.cents for line in cart)
 ```"""
 _RELEASE = """\
 1. `make test`

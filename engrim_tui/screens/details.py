@@ -48,12 +48,11 @@ class Details(NamedTuple):
             page.gap()
             page.markdown(memory.detail, matches)
         page.gap()
-        approved = memory.approved_at and f"{describe_age(memory.approved_at)} by {_who(memory.approved_by)}"
         facts: dict[str, Content | str | None] = {
             "tags": highlighted(tags_of(memory), matches),
             "project": project_name(memory.project),
-            "written": f"{describe_age(memory.created_at)} by {_who(memory.origin_agent)}",
-            "approved": approved,
+            "written": _when_and_who(memory.created_at, memory.origin_agent),
+            "approved": memory.approved_at and _when_and_who(memory.approved_at, memory.approved_by),
             "stale" if memory.stale else "rejected": memory.reason,
             "source": memory.source,
             "links": "\n".join(memory.links),
@@ -133,5 +132,9 @@ def _plain(name: str, value: object) -> str:
     return (type_name(text) if name == "type" else text) or "none"
 
 
-def _who(name: str | None) -> str:
-    return {"tui": "you", "cli": "you (command line)"}.get(name or "") or agent_title(name)
+def _when_and_who(at: str, name: str | None) -> str:
+    return f"{describe_age(at)} by {_who(name)}" if name else describe_age(at)
+
+
+def _who(name: str) -> str:
+    return {"tui": "you", "cli": "you (command line)"}.get(name) or agent_title(name)

@@ -43,12 +43,17 @@ class Recap(NamedTuple):
             return brief(" · ".join(filter(None, facts)))
         return brief(f"A handoff {written_by(self.handoff)}" if self.handoff else "")
 
+    @property
+    def _told(self) -> Handoff | None:
+        """The handoff whose text is shown. Once an automatic one is history, the summary says it."""
+        return self.offer.handoff if self.offer else None if self.summary else self.handoff
+
     def write(self, page: Page) -> None:
         if self.summary:
             page.text(literal(self.summary.title, "bold"))
         if self.handoff:
             self._write_handoff(page, self.handoff)
-        for heading, lines in self.summary.sections() if self.summary else ():
+        for heading, lines in self._sections():
             page.heading(heading)
             for line in lines[:_MOST_LINES]:
                 page.text(line, "• " if lines[1:] else "")
@@ -65,13 +70,19 @@ class Recap(NamedTuple):
             page.text(literal(cut, MUTED if turn.kind == "action" else ""), speaker(turn))
         page.in_view = (len(page.lines) - 1,) * 2
 
+    def _sections(self) -> list[tuple[str, Sequence[str]]]:
+        """Those of the summary that add something to the title and the handoff."""
+        if self.summary is None:
+            return []
+        above = {self.summary.title, *(note.text for note in (self._told.notes if self._told else ()))}
+        return [(heading, lines) for heading, lines in self.summary.sections() if not above >= set(lines)]
+
     def _write_handoff(self, page: Page, handoff: Handoff) -> None:
         page.heading(f"Handoff {handoff.id}")
         page.text(brief(standing(handoff), GOOD if handoff.state == "open" else MUTED))
         if self.offer and self.offer.obstacle:
             page.text(literal(f"Not in the pack: {self.offer.obstacle}.", WARN))
-        # The summary says the rest, once an automatic handoff is history.
-        told = self.offer.handoff if self.offer else None if self.summary else handoff
+        told = self._told
         texts = {label: joined(told, part) for part, label in LABELS.items() if told and told.part(part)}
         for label, text in texts.items():
             page.text(text, label.ljust(max(map(len, texts)) + 2))

@@ -16,6 +16,7 @@ from engrim_core.curation.drafts import resume_edit
 from engrim_core.curation.purging import purge_session
 from engrim_core.errors import Refusal
 from engrim_core.handoffs import Handoff, get_handoff, handoff_of, writing, written_ids
+from engrim_core.projects import get_project
 from engrim_core.records import TUI, Turn
 from engrim_core.sessions import summaries
 from engrim_core.sessions.quoting import edit_from_turn
@@ -29,7 +30,7 @@ from engrim_tui.screens.recap import gather_recap, written_by
 from engrim_tui.screens.tab import TALL, Tab
 from engrim_tui.widgets.document import Document
 from engrim_tui.widgets.row_list import RowList
-from engrim_tui.wording import GOOD, MUTED, brief, joined, literal, speaker, spread
+from engrim_tui.wording import GOOD, MUTED, brief, joined, literal, project_name, speaker, spread
 
 _Row = tuple[Content, Content, Content]  # a title, the facts below it, and its handoff's state
 
@@ -213,15 +214,28 @@ class SessionsTab(Tab):
         store, rows = self.app.store, {}
         with self.app.reporting():
             for session in summaries.get_sessions(store, ids):
-                facts = [agent_title(session.agent), describe_age(session.last_at)]
+                facts = [
+                    self._project_note(session.project_id),
+                    agent_title(session.agent),
+                    describe_age(session.last_at),
+                ]
                 more = [] if self.narrow else [plural(session.turn_count, "turn"), session.branch]
                 title = brief(summaries.title_of(store, session))
                 rows[session.id] = (title, joined([*facts, *more]), _state(handoff_of(store, session.id)))
             for row in ids:
                 if row < 0 and (handoff := self._handoff_at(row)):
-                    facts = [written_by(handoff), describe_age(handoff.updated_at)]
+                    facts = [
+                        self._project_note(handoff.project_id),
+                        written_by(handoff),
+                        describe_age(handoff.updated_at),
+                    ]
                     rows[row] = (brief(handoff.headline), joined(facts), _state(handoff))
         return rows
+
+    def _project_note(self, project_id: int) -> Content | None:
+        if not self.app.all_projects:
+            return None
+        return brief(project_name(get_project(self.app.store, project_id).name), "$text-secondary", 20)
 
     def _draw(self, row: _Row, width: int) -> list[Content]:
         title, facts, state = row

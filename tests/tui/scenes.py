@@ -24,14 +24,14 @@ SCENES = {
     "memories": ["2", "j"],
     "search": [*"2/payment type:"],
     "pack": [*"3-", *"j" * 14],
-    "prompt": [*"3/why is the refund email missing?"],
+    "prompt": [*"3/why does the payment iframe fail on Safari?"],
     "editor": [*"2je"],
     "history": [*"2jhj"],
     "palette": ["ctrl+p"],
     "projects": ["P"],
     "help": ["?"],
     "sessions": ["4", "down", "down"],
-    "transcript": ["4", "down", "down", "enter", "j", "j"],
+    "transcript": ["4", "down", "enter", "j", "j"],
     "health": ["5"],
     "recurring": ["5", *["down"] * 5],
     "trash": [*"2D"],
@@ -98,8 +98,11 @@ def _fill_queue(store, project):
 
 
 def _reword(store):
-    final = get_memory(store, _MONEY).summary
-    for hours, summary in ((80, "Prices are stored as integer cents"), (50, final)):
-        with acting(store, TUI, "edit") as action:
+    changes = (
+        (80, "edit", {"summary": "Money is kept in integer cents, never floats"}),
+        (50, "tag", {"tags": ("payments", "db", "ledger")}),
+    )
+    for hours, verb, fields in changes:
+        with acting(store, TUI, verb) as action:
             action.at = clock.ago(hours * 3600)
-            action.update(get_memory(store, _MONEY), summary=summary)
+            action.update(get_memory(store, _MONEY), **fields)

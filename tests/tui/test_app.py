@@ -11,6 +11,7 @@ from engrim_tui.screens import TABS
 from tests.support import staging
 from tests.support.driving import driving
 from tests.support.program import ROOT, run
+from tests.support.sessions import UNFINISHED, converse
 
 
 async def test_the_project_switcher_is_fuzzy(opened, remember, store):
@@ -178,3 +179,13 @@ async def test_at_80_columns_a_long_project_name_gives_way_to_the_tabs(opened, s
         staging.propose(store, project, f"Note {number}")
     async with opened((80, 24), project=project) as ui:
         assert ui.lines[0].split()[-4:] == ["5", "Health", "●", "10"]
+
+
+@pytest.mark.parametrize("width", [80, 115, 132])
+async def test_the_panes_reach_the_right_edge(opened, store, project, remember, width):
+    remember("Orders live in PostgreSQL")
+    converse(store, project, *UNFINISHED)
+    async with opened((width, 40)) as ui:
+        for tab in "2345":
+            await ui.press(tab)
+            assert ui.lines[-3].endswith("╯"), tab

@@ -11,6 +11,7 @@ from engrim_core.records import CLI, Actor, Draft
 from engrim_core.search import search
 from engrim_core.store.memories import Filter, count_memories, find_memory
 from engrim_core.store.revisions import Action
+from tests.support.program import run
 
 
 async def test_search_narrows_as_you_type_and_marks_the_matches(opened, remember):
@@ -226,3 +227,10 @@ async def test_a_bulk_change_and_its_undo_show_how_far_they_are(opened, remember
             seen.release()
             await ui.rest()
             assert "50%" not in ui.text
+
+
+async def test_an_import_that_names_no_author_shows_none(opened, shop):
+    (shop / "in.jsonl").write_text('{"summary": "Photos are WebP"}\n')
+    run("import", "in.jsonl")
+    async with opened() as ui:
+        assert "written just now approved" in ui.pane("#main")

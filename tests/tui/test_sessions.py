@@ -2,7 +2,10 @@ import pytest
 from rich.cells import cell_len
 
 from engrim_core.handoffs import get_handoff
+from engrim_core.handoffs.writing import write_handoff
 from engrim_core.pack import build_pack
+from engrim_core.projects import named_project, save_project
+from engrim_core.records import CLI
 from engrim_core.store.sources import sources_of
 from tests.support.sessions import UNFINISHED, converse, finished
 
@@ -81,3 +84,33 @@ async def test_r32_what_was_said_shows_as_it_is(opened, store, project, size):
             await ui.press(*keys)
             assert MARKUP in ui.text, keys
             assert {cell_len(line) for line in ui.lines} == {size[0]}
+
+
+async def test_the_summary_does_not_repeat_the_title_or_the_handoff(opened, store, project):
+    converse(store, project, *UNFINISHED)
+    async with opened() as ui:
+        await ui.press("4")
+        shown = ui.pane("#main")
+        assert shown.count("wire the download button") == shown.count("src/reports.py") == 1
+        assert "Goal" not in shown and "The endpoint is in." in shown
+        await ui.press("c")
+        assert "wire the download button" in ui.pane("#main")
+
+
+@pytest.mark.parametrize("size", [(80, 24), (200, 60)])
+async def test_among_all_projects_each_row_names_its_own(opened, store, size):
+    billing, blog = (save_project(store, named_project(store, name)) for name in ("billing", "blog"))
+    converse(store, billing, "> Round the totals", "Done.")
+    write_handoff(store, CLI, blog, {"goal": ["Mend the feed"]})
+    async with opened(size) as ui:
+        await ui.press("4", "*")
+        assert "billing · Claude Code" in ui.text and "blog · written by you" in ui.text
+
+
+async def test_the_list_stays_still_when_the_focus_leaves_it(opened, store, project):
+    converse(store, project, *UNFINISHED)
+    async with opened() as ui:
+        await ui.press("4")
+        before = ui.lines[:5]
+        await ui.press("tab")
+        assert not ui.rows.has_focus and ui.lines[:5] == before
