@@ -75,3 +75,14 @@ def test_saving_refuses_a_bad_value_and_a_file_it_cannot_parse(home, configure):
     with pytest.raises(Refusal, match="could not save"):
         save_setting("budget", 5)
     assert (home / ".engrim/config.toml").read_text() == "budget = "
+
+
+def test_a_list_can_be_set_from_the_command_line():
+    run("config", "set", "ignore", "~/diary")
+    assert load_settings().ignore == ["~/diary"]
+    run("config", "set", "ignore", """["~/clients, old", 'D:\\temp']""")
+    assert load_settings().ignore == ["~/clients, old", "D:\\temp"]
+    with pytest.raises(Refusal, match="ignore must be a list of text in quotes"):
+        save_setting("ignore", "[~/clients")
+    run("config", "set", "ignore", "[]")
+    assert load_settings().ignore == []

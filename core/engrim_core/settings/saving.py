@@ -20,7 +20,7 @@ def save_setting(name: str, value: object, project: Project | None = None) -> No
     if name not in OPTIONS:
         raise Refusal(f"unknown setting '{name}': use one of {', '.join(OPTIONS)}")
     try:
-        checked = OPTIONS[name].parse(value)
+        checked = OPTIONS[name].parse(_as_list(value) if isinstance(OPTIONS[name].default, list) else value)
     except ValueError as error:
         raise Refusal(f"{name} {error}") from None
     path = locations.config_path()
@@ -35,3 +35,13 @@ def save_setting(name: str, value: object, project: Project | None = None) -> No
         files.write_atomically(path, tomlkit.dumps(document).encode())
     except (OSError, TOMLKitError, AttributeError, TypeError) as error:
         raise Refusal(f"could not save {name} in {path}: {error}") from None
+
+
+def _as_list(value: object) -> object:
+    """A command line can only give a list as text."""
+    if not isinstance(value, str) or not value.lstrip().startswith("["):
+        return value
+    try:
+        return tomlkit.value(value.strip()).unwrap()
+    except TOMLKitError:
+        raise ValueError('must be a list of text in quotes, such as ["a", "b"]') from None
