@@ -94,3 +94,21 @@ def test_nesting(home, shop, configure, opening):
     assert "settings.json" in run("setup", "--claude", "--no-model", status=1, **CAPPED).stderr
     configure(f"ignore = {deep}")
     assert "config.toml" in run("list", **CAPPED).stderr
+
+
+@pytest.mark.parametrize("nest", [lambda n: "[" * n + "]" * n, lambda n: "\n" + "- " * n + "a"])
+def test_front_matter_nests_a_hundred_deep(shop, nest):
+    for name, depth in (("deep.md", 99), ("deeper.md", 100)):
+        (shop / name).write_text(f"---\ntitle: Orders live in Postgres\nextra: {nest(depth)}\n---\n")
+    assert "nested too deeply" in run("import", "deeper.md", status=None, **CAPPED).stderr
+    run("import", "deep.md", **CAPPED)
+    assert "Orders live in Postgres" in run("recall", "-q", "orders").stdout + run("review").stdout
+
+
+def test_yaml_aliases_cannot_multiply_without_end(shop):
+    levels = "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
+    (shop / "many.md").write_text(f"---\na0: &a0 [x]\n{levels}links: *a40\n---\nText")
+    assert "more than 10 aliases" in run("import", "many.md", status=None, **CAPPED).stderr
+    (shop / "few.md").write_text("---\nareas: &areas [db, orders]\ntags: *areas\n---\nOrders are kept")
+    run("import", "few.md", **CAPPED)
+    assert json.loads(run_json("show", "1")["tags"]) == ["db", "orders"]

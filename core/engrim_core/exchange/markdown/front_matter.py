@@ -20,9 +20,10 @@ _TOML = re.compile(r"(\s*+)\+\+\+[ \t]*+(\n.*?)^\+\+\+[ \t]*+$", re.MULTILINE | 
 _ENTRY = re.compile(r"( *)([\w-]+)\s*:(?!//)\s*(.*)")
 _KEY = re.compile(r"(?:\s*+#.*\n)*+\s*+[\w\"' -]++:")
 _QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*"|'(?:[^']|'')*')(\s+#.*)?|[|>][+-]?\d?""")
-# libyaml is ten times as fast, but recurses in C, so it gets only what can't be nested deeply.
-_SMALL = 5_000
-_FAST_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_LONGEST_TOML = 5_000
+_DEEPEST = 100
+_MOST_ALIASES = 10
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 class Document(NamedTuple):
@@ -69,8 +70,10 @@ def _document(text: str, body_start: int, written: dict[str, Any]) -> Document:
 
 
 def _load(block: str, first_line: int) -> dict[str, Any]:
+    block = _tighten(block)
     try:
-        fields = yaml.load(_tighten(block), _FAST_LOADER if len(block) < _SMALL else yaml.BaseLoader)
+        _check_limits(block, first_line)
+        fields = yaml.load(block, _LOADER)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or "it has a character that YAML forbids"
@@ -78,18 +81,33 @@ def _load(block: str, first_line: int) -> dict[str, Any]:
             cause = "a value that holds a colon must be in quotes"
         line = first_line + 1 + min(mark.line if mark else 0, block.count("\n") - 1)
         raise Unreadable(f"the front matter is not valid YAML: {cause}", line) from None
-    except RecursionError:
-        raise Unreadable("the front matter is nested too deeply", first_line) from None
     if not isinstance(fields, dict):
         raise Unreadable("the front matter must be lines of `key: value`", first_line + 1)
     return fields
 
 
+def _check_limits(block: str, first_line: int) -> None:
+    """Loading recurses in C, and aliases of aliases multiply. Parsing alone can stop at a limit."""
+    openings = sum(map(block.count, "[{:?")) + len(re.findall(r"-\s", block))
+    if openings <= _DEEPEST and block.count("*") <= _MOST_ALIASES:
+        return
+    depth = aliases = 0
+    for event in yaml.parse(block, _LOADER):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        aliases += isinstance(event, yaml.AliasEvent)
+        if depth > _DEEPEST:
+            raise Unreadable("the front matter is nested too deeply", first_line)
+        if aliases > _MOST_ALIASES:
+            raise Unreadable(f"the front matter has more than {_MOST_ALIASES} aliases (`*name`)", first_line)
+
+
 def _load_toml(block: str, first_line: int) -> dict[str, Any]:
     """As Hugo and Zola write it."""
     # `tomllib` takes quadratic time over a dotted key.
-    if len(block) >= _SMALL:
-        raise Unreadable(f"TOML front matter must be under {_SMALL:,} characters: use YAML", first_line)
+    if len(block) >= _LONGEST_TOML:
+        raise Unreadable(
+            f"TOML front matter must be under {_LONGEST_TOML:,} characters: use YAML", first_line
+        )
     try:
         spelled = json.dumps(tomllib.loads(block, parse_float=str), default=str)
         fields: dict[str, Any] = json.loads(spelled, parse_int=str)
