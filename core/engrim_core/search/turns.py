@@ -7,7 +7,8 @@ from engrim_core.sessions.reading import LoggedTurn, select_logged
 from engrim_core.store import Store
 
 # The index of turns keeps no positions and splits no names, to stay small.
-_INDEXED = "t.id IN (SELECT rowid FROM turns_fts WHERE turns_fts MATCH ?)"
+# Without the `+`, SQLite looks for every match in every session.
+_INDEXED = "+t.id IN (SELECT rowid FROM turns_fts WHERE turns_fts MATCH ?)"
 _SCANNED = "t.text LIKE ?"
 _LAST_CYRILLIC = "\u052f"
 _SHORTEST_PREFIX = 3

@@ -15,6 +15,7 @@ from engrim_core.review.queue import backlog, load_queue
 from engrim_core.store import open_store
 from tests.support.logs import ClaudeLog
 from tests.support.program import injected, run, run_json
+from tests.support.steps import counting_steps
 
 RULE = "Never run migrations on Fridays."
 DECISION = "We decided to use SQLite instead of Postgres."
@@ -149,11 +150,9 @@ def test_f56_the_work_does_not_grow_with_the_store(store, project, say):
                 draft = Draft(f"Orders and refunds use table{count}x{number}")
                 action.create(project.id, draft, "active", approved_at=action.at)
                 action.create(project.id, draft, "candidate", score=0.9, created_at=clock.ago(99 * clock.DAY))
-        steps = []
-        store.connection.set_progress_handler(lambda: bool(steps.append(1)), 10)
-        say(said)
-        backlog(store, (project.id,))
-        store.connection.set_progress_handler(None)
+        with counting_steps(store) as steps:
+            say(said)
+            backlog(store, (project.id,))
         return len(steps)
 
     small = steps_after_adding(100, "We decided that orders and refunds need audits.")
