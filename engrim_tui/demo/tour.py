@@ -59,5 +59,7 @@ class DemoApp(EngrimApp):
                 return "Now <3> shows what the next agent is told. <u> undoes anything."
             return "<?> lists every key. Nothing here touches your own files."
         if self.backlog.to_review:
+            if tab != "review":
+                return "Some decisions wait in Review. Go back with <1> and approve one."
             return "No agent is told this yet (see <3>). <a> approves; <s> also retires the old."
         return "Two sample agents are at work. What gets decided will arrive here."

@@ -102,6 +102,9 @@ async def test_the_demo_shows_its_story_and_leaves_nothing_behind(home, monkeypa
             )
             await ui.press("3")
             assert "PostgreSQL" not in ui.pane("#main")
+            for tab in "45":
+                await ui.press(tab)
+                assert "Go back with 1" in ui.text
             await ui.press("1")
             ui.rows.go_to(reversal.memory.id)
             await ui.press("s", "3")
